@@ -1,0 +1,1 @@
+"""One module for each suite, holding `run()`, which yields its results."""

@@ -1,0 +1,1 @@
+"""From names and text to methods."""

@@ -1,0 +1,28 @@
+"""Looking methods up by name."""
+
+import functools
+import inspect
+
+from winnowlab import methods
+from winnowlab.core.errors import InputError, listing, unknown
+from winnowlab.core.method import Method
+
+
+@functools.cache
+def catalog() -> dict[str, type[Method]]:
+    classes = [value for value in vars(methods).values() if inspect.isclass(value) and issubclass(value, Method)]
+    return {cls.name: cls for cls in sorted(classes, key=lambda cls: cls.name)}
+
+
+def of_kind(*kinds: type) -> dict[str, type[Method]]:
+    return {name: cls for name, cls in catalog().items() if issubclass(cls, kinds)}
+
+
+def look_up(name: str, *kinds: type[Method]) -> type[Method]:
+    fitting = of_kind(*kinds)
+    if name in fitting:
+        return fitting[name]
+    wanted = " or ".join(getattr(kind, "kind", "method") for kind in kinds)
+    if name in catalog():
+        raise InputError(f"{name} is a {catalog()[name].kind}, not a {wanted}; choose from {listing(fitting)}")
+    raise unknown(wanted, name, fitting)

@@ -1,0 +1,71 @@
+"""How hot loops are compiled.
+
+A `kernel` is called from Python, releases the GIL and is cached on disk. A `helper` is called only from
+compiled code. Neither can allocate: the caller hands in every array, which spares the reference counting in
+inner loops and much of the compile time. Loops that must grow their own arrays use `allocating_kernel`.
+"""
+
+import contextlib
+import functools
+import hashlib
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core.caching import FunctionCache
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_PACKAGE = __name__.partition(".")[0]
+_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def kernel(function: Function) -> Function:
+    return _cached(function, _nrt=False)
+
+
+def allocating_kernel(function: Function) -> Function:
+    return _cached(function, _nrt=True)
+
+
+def helper(function: Function) -> Function:
+    """Compile a function into each of its callers."""
+    options = {"_nrt": False, "no_cpython_wrapper": True, "forceinline": True}
+    return cast(Function, numba.njit(**_OPTIONS, **options)(function))
+
+
+def slicing_helper(function: Function) -> Function:
+    """A helper that returns a view of an array, which only pasting it into its caller makes safe."""
+    return cast(Function, numba.njit(inline="always")(function))
+
+
+def summing_helper(function: Function) -> Function:
+    """A helper whose float sums may be reordered, and so vectorise. NaN and infinity keep their meaning."""
+    options = {"_nrt": False, "no_cpython_wrapper": True, "fastmath": {"reassoc", "contract", "nsz"}}
+    return cast(Function, numba.njit(**_OPTIONS, **options)(function))
+
+
+def _cached(function: Function, **options: bool) -> Function:
+    dispatcher = numba.njit(**_OPTIONS, **options)(function)
+    with contextlib.suppress(RuntimeError):  # Where no folder is writable, each process compiles for itself.
+        dispatcher._cache = _CacheThatSeesHelpers(function)
+    return cast(Function, dispatcher)
+
+
+class _CacheThatSeesHelpers(FunctionCache):  # type: ignore[misc]
+    """Numba watches only a kernel's own file, and would keep stale copies of helpers from other files."""
+
+    def _index_key(self, signature: object, codegen: object) -> tuple[object, str]:
+        return super()._index_key(signature, codegen), _source_digest(self._py_func.__module__)
+
+
+@functools.cache
+def _source_digest(module_name: str) -> str:
+    """A hash of a module's source, and of every module whose compiled functions it imports."""
+    module = sys.modules[module_name]
+    compiled = (value for value in vars(module).values() if numba.extending.is_jitted(value))
+    used = {value.py_func.__module__ for value in compiled} - {module_name}
+    digests = [_source_digest(name) for name in sorted(used) if name.startswith(_PACKAGE)]
+    return hashlib.sha256(Path(str(module.__file__)).read_bytes() + "".join(digests).encode()).hexdigest()

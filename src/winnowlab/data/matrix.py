@@ -1,0 +1,119 @@
+"""One layout for dense and sparse cells, so that a kernel is written once for both."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from winnowlab.core.arrays import Floats, Indices, Ints
+from winnowlab.core.jit import helper, slicing_helper
+
+if TYPE_CHECKING:
+    from scipy.sparse import csc_array
+
+_TRANSPOSED_ROWS = 256
+
+
+class Matrix(NamedTuple):
+    """Stored cells, column after column. A sparse column leaves out its zeros; a dense one leaves out nothing.
+
+    The cells are values (NaN if missing, a label's number if nominal), or codes that stand for values.
+    """
+
+    cells: NDArray[Any]
+    rows: Indices  # each cell's row, rising in a column; if dense, 0 to n_rows - 1 once for all columns
+    starts: Ints  # where each column begins in `cells`, and where the last one ends
+    n_rows: int
+    sparse: bool
+
+    @classmethod
+    def from_columns(cls, columns: NDArray[Any]) -> Matrix:
+        """Wrap an array of shape (columns, rows), which the caller gives up."""
+        n_columns, n_rows = columns.shape
+        starts = np.arange(n_columns + 1) * n_rows
+        return cls(columns.reshape(-1), np.arange(n_rows, dtype=np.uint32), starts, n_rows, False)
+
+    @classmethod
+    def from_dense(cls, values: ArrayLike) -> Matrix:
+        """Copy an array of shape (rows, columns)."""
+        table = np.asarray(values)
+        columns = np.empty(table.shape[::-1])
+        # Turning a few rows at a time stays in the cache.
+        step = max(1, len(table)) if table.flags.f_contiguous else _TRANSPOSED_ROWS
+        for start in range(0, len(table), step):
+            columns[:, start : start + step] = table[start : start + step].T
+        return cls.from_columns(columns)
+
+    @classmethod
+    def from_sparse(cls, values: Any) -> Matrix:
+        """Copy any SciPy sparse matrix."""
+        packed = values.astype(np.float64).tocsc()
+        packed.sum_duplicates()
+        packed.eliminate_zeros()
+        rows, starts = packed.indices.astype(np.uint32), packed.indptr.astype(np.int64)
+        return cls(packed.data, rows, starts, packed.shape[0], True)
+
+    @property
+    def n_columns(self) -> int:
+        return len(self.starts) - 1
+
+    def to_sparse(self) -> csc_array[np.float64]:
+        from scipy.sparse import csc_array
+
+        if not self.sparse:
+            return csc_array(self.to_columns().T)
+        layout = (self.cells, self.rows.view(np.int32), self.starts)
+        return csc_array(layout, shape=(self.n_rows, self.n_columns))
+
+    def to_columns(self) -> Floats:
+        """Values with shape (columns, rows). Take a few columns of a sparse matrix first."""
+        if not self.sparse:
+            return self.cells.reshape(self.n_columns, self.n_rows)
+        columns = np.zeros((self.n_columns, self.n_rows))
+        columns[self.column_of_each_cell(), self.rows] = self.cells
+        return columns
+
+    def column_of_each_cell(self) -> Ints:
+        return np.repeat(np.arange(self.n_columns), np.diff(self.starts))
+
+    def take_rows(self, rows: Ints) -> Matrix:
+        if self.sparse:
+            return Matrix.from_sparse(self.to_sparse()[rows])
+        return Matrix.from_columns(self.to_columns().take(rows, axis=1))
+
+    def take_columns(self, columns: Ints) -> Matrix:
+        if not self.sparse:
+            return Matrix.from_columns(self.to_columns().take(columns, axis=0))
+        positions, starts = take_runs(self.starts, columns)
+        return Matrix(self.cells[positions], self.rows[positions], starts, self.n_rows, True)
+
+
+def take_runs(starts: Ints, chosen: Ints) -> tuple[Ints, Ints]:
+    """Where the chosen runs of a packed array lie in it, and where they start once packed by themselves."""
+    lengths = starts[chosen + 1] - starts[chosen]
+    new_starts = np.concatenate(([0], np.cumsum(lengths)))
+    return np.arange(new_starts[-1]) + np.repeat(starts[chosen] - new_starts[:-1], lengths), new_starts
+
+
+@slicing_helper
+def stored_cells(matrix: Matrix, column: int) -> NDArray[Any]:
+    return matrix.cells[matrix.starts[column] : matrix.starts[column + 1]]
+
+
+@slicing_helper
+def stored_rows(matrix: Matrix, column: int) -> Indices:
+    start = matrix.starts[column] if matrix.sparse else 0
+    return matrix.rows[start : start + matrix.starts[column + 1] - matrix.starts[column]]
+
+
+@helper
+def expand_column(matrix: Matrix, column: int, zero: float, out: NDArray[Any]) -> None:
+    """Write a whole column to `out`, with `zero` in the rows that are not stored."""
+    cells, rows = stored_cells(matrix, column), stored_rows(matrix, column)
+    if matrix.sparse:
+        for row in range(matrix.n_rows):
+            out[row] = zero
+    for position in range(len(cells)):
+        out[rows[position]] = cells[position]

@@ -1,0 +1,1 @@
+"""Models that judge a set of columns."""

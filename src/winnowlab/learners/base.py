@@ -1,0 +1,41 @@
+"""What a learner supplies: class probabilities for test rows, given training rows."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+
+import numpy as np
+
+from winnowlab.core.arrays import Floats
+from winnowlab.core.method import Method
+from winnowlab.core.subsets import Moves
+from winnowlab.data.dataset import Dataset
+
+# Probabilities with shape (moves, test rows, classes).
+SubsetPredictor = Callable[[Moves], Floats]
+
+
+class Learner(Method, ABC, kind="learner"):
+    """Fitting and predicting are one call, so a learner may skip all work that no test row needs."""
+
+    @abstractmethod
+    def probabilities(self, train: Dataset, test: Dataset, seed: int) -> Floats:
+        """Shape (test rows, classes), from at least one column. It never reads the test rows' classes."""
+
+    def predict(self, train: Dataset, test: Dataset, seed: int) -> Floats:
+        """`probabilities`, or the classes' shares where there is no column to learn from."""
+        if train.n_features == 0:
+            return class_shares(train, test.n_rows)
+        return self.probabilities(train, test, seed)
+
+    def subset_predictor(self, train: Dataset, test: Dataset, seed: int) -> SubsetPredictor:
+        """`predict` for many subsets of the columns. Override it to share work among them."""
+
+        def refit_each(moves: Moves) -> Floats:
+            subsets = map(moves.subset, range(moves.n_moves))
+            return np.array([self.predict(train.take_columns(s), test.take_columns(s), seed) for s in subsets])
+
+        return refit_each
+
+
+def class_shares(train: Dataset, n_rows: int) -> Floats:
+    return np.tile(train.class_weights / train.weights.sum(), (n_rows, 1))

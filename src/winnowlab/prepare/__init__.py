@@ -1,0 +1,1 @@
+"""Steps that change a table before selection."""

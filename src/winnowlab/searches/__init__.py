@@ -1,0 +1,1 @@
+"""Ways through subsets. They see an objective and a trace, never data."""

@@ -1,0 +1,92 @@
+"""Cutting a ranking."""
+
+from typing import Literal
+
+import numpy as np
+
+from winnowlab.core.arrays import Floats, Ints
+from winnowlab.core.errors import counted
+from winnowlab.core.method import param
+from winnowlab.data.dataset import Dataset
+from winnowlab.rankers.base import Ranker, Ranking, rounded
+from winnowlab.selectors.base import FORCED, Choice, SelectionMethod, SizeCurve, forced_columns
+from winnowlab.selectors.cv_size import cross_validated_size
+from winnowlab.selectors.sizes import Size, check_room, check_share, count_of
+from winnowlab.validation.context import Context
+
+
+class Top(SelectionMethod, name="top"):
+    """Keep the best columns of a ranking."""
+
+    ranker: Ranker = param(kw_only=False, doc="Scores the columns.")
+    k: Size | Literal["cv"] = param(
+        default="cv",
+        above=0,
+        doc="A count, a share, `log2`, or `cv`: the fewest that cross-validate as well as the best count.",
+    )
+    threshold: float | Literal["mean", "split"] | None = param(
+        default=None,
+        doc="Keep scores above this number, above their mean, or above their best split in two. "
+        "It takes the place of `cv`; with another `k`, both limits hold.",
+    )
+    folds: int = param(default=5, at_least=2, doc="Inner folds, for `k=cv`.")
+
+    def check_parameters(self) -> None:
+        check_share(self, self.k)
+
+    def check(self, data: Dataset, context: Context) -> None:
+        if self.k != "cv":
+            check_room(self, count_of(self.k, data.n_features), len(forced_columns(data, context)))
+        elif self.threshold is None:
+            data.check_taken_by(context.learner)
+
+    def choose(self, data: Dataset, context: Context) -> Choice:
+        forced = forced_columns(data, context)
+        ranking = self.ranker.rank(data, context)
+        order = _forced_first(ranking.order, forced)
+        curve: SizeCurve | None = None
+        if self.k == "cv" and self.threshold is None:
+
+            def order_in_fold(train: Dataset, inner: Context) -> Ints:
+                return _forced_first(self.ranker.rank(train, inner).order, forced)
+
+            n_useful = len(np.union1d(forced, np.flatnonzero(~ranking.constant)))
+            count, curve, why = cross_validated_size(data, order_in_fold, len(forced), n_useful, self.folds, context)
+        else:
+            count, why = self._cut(ranking, forced, context)
+        reasons = np.full(data.n_features, f"not among the best {count}" if count else "does not help", object)
+        reasons[ranking.constant] = "constant"
+        reasons[order[:count]] = f"among the best {count}"
+        reasons[forced] = FORCED
+        summary = f"Ranked the columns by {self.ranker} and kept {count or 'none'}: {why}."
+        return Choice(np.sort(order[:count]), reasons.tolist(), ranking.scores, summary, curve=curve)
+
+    def _cut(self, ranking: Ranking, forced: Ints, context: Context) -> tuple[int, str]:
+        n_features = len(ranking.order)
+        most = n_features if self.k == "cv" else count_of(self.k, n_features)
+        if isinstance(self.k, int) and self.k > n_features:
+            context.notices.append(f"k is {self.k}, but there are only {counted(n_features, 'column')}.")
+        if self.threshold is None:
+            return most, f"k is {self.k}"
+        limit = _limit(self.threshold, ranking.scores)
+        passing = np.flatnonzero((rounded(ranking.scores) > rounded(np.array([limit]))) & ~ranking.constant)
+        count = len(np.union1d(forced, passing))
+        return min(count, most), f"{'the best of ' if most < count else ''}those that score above {limit:.4g}"
+
+
+def _forced_first(order: Ints, forced: Ints) -> Ints:
+    return np.concatenate((forced, order[~np.isin(order, forced)])) if len(forced) else order
+
+
+def _limit(threshold: float | Literal["mean", "split"], scores: Floats) -> float:
+    if not isinstance(threshold, str):
+        return threshold
+    finite = np.sort(rounded(scores[np.isfinite(scores)]))
+    if len(finite) == 0 or finite[0] == finite[-1]:
+        return -np.inf  # Nothing tells the columns apart, so all stay.
+    if threshold == "mean":
+        return float(finite.mean())
+    # The two parts' squared error is least where the spread between their means is greatest.
+    lower_sizes = np.arange(1, len(finite))
+    between = np.cumsum(finite - finite.mean())[:-1] ** 2 / (lower_sizes * (len(finite) - lower_sizes))
+    return float(finite[between.argmax()])

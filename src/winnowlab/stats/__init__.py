@@ -1,0 +1,1 @@
+"""Statistics for comparing methods: plain functions of arrays."""

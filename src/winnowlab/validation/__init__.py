@@ -1,0 +1,1 @@
+"""Folds, measures and cross-validation."""

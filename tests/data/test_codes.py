@@ -1,0 +1,34 @@
+import numpy as np
+import pytest
+
+from tests.support import make_dataset, mixed_table
+
+
+def assert_codes_describe(data, X):
+    codes = data.codes
+    for column, values in enumerate(X.T):
+        levels = codes.levels[codes.level_starts[column] : codes.level_starts[column + 1]]
+        np.testing.assert_array_equal(levels, np.unique(values[~np.isnan(values)]))
+        start, stop = codes.matrix.starts[column : column + 2]
+        numbered = np.full(len(X), codes.zero_codes[column])
+        numbered[codes.matrix.rows[start:stop] if data.sparse else slice(None)] = codes.matrix.cells[start:stop]
+        np.testing.assert_array_equal(np.append(levels, np.nan)[numbered], values)
+        assert codes.has_missing[column] == np.isnan(values).any()
+
+
+@pytest.mark.parametrize("sparse", [False, True])
+@pytest.mark.parametrize("seed", range(5))
+def test_any_rows_and_columns_get_the_codes_of_sorting_them_alone(seed, sparse):
+    X, y, nominal = mixed_table(seed)
+    X = np.column_stack([X, np.zeros(len(X)), np.full(len(X), np.nan), -np.abs(X[:, 1])])
+    data = make_dataset(X, y, nominal=nominal, sparse=sparse)
+    rows, columns = np.random.default_rng(seed).integers(len(X), size=30), [8, 1, 7, 2]
+    assert_codes_describe(data, X)
+    assert_codes_describe(data.take_rows(rows), X[rows])
+    assert_codes_describe(data.take_rows(rows).take_columns(columns), X[rows][:, columns])
+    assert_codes_describe(data.take_columns(columns).take_rows(rows), X[rows][:, columns])
+
+
+def test_a_column_may_have_more_levels_than_16_bits_hold():
+    X = np.random.default_rng(0).permutation(70_000)[:, np.newaxis] * 0.001 + 1e9
+    assert_codes_describe(make_dataset(X, np.arange(len(X)) % 2), X)

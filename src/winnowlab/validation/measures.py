@@ -35,6 +35,10 @@ class Measure(Method, ABC, kind="measure"):
     def score(self, truth: Truth, probabilities: Floats) -> float:
         return float(self.score_each(truth, probabilities[np.newaxis])[0])
 
+    def is_defined(self, truth: Truth, n_classes: int) -> bool:
+        """Whether these rows give a value. That depends on their classes alone, never on the predictions."""
+        return not np.isnan(self.score(truth, np.full((len(truth.y), n_classes), 1 / n_classes)))
+
     @property
     def sign(self) -> float:
         """The factor that makes higher better."""
@@ -151,7 +155,7 @@ class Precision(_FromCounts, name="precision"):
 
     def _of(self, counts: _Counts) -> Floats:
         tp, fp, fn, _ = counts
-        return np.where(tp + fp + fn > 0, _ratio(tp, tp + fp, 0.0), np.nan)
+        return np.where(tp + fn > 0, _ratio(tp, tp + fp, 0.0), np.nan)
 
 
 class Recall(_FromCounts, name="recall"):
@@ -181,7 +185,8 @@ class FMeasure(_FromCounts, name="f_measure"):
     """The harmonic mean of precision and recall."""
 
     def _of(self, counts: _Counts) -> Floats:
-        return _ratio(2 * counts.tp, 2 * counts.tp + counts.fp + counts.fn)
+        tp, fp, fn, _ = counts
+        return np.where(tp + fn > 0, _ratio(2 * tp, 2 * tp + fp + fn), np.nan)
 
 
 class GMeasure(_FromCounts, name="g_measure"):

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from winnowlab.core.arrays import Flags, Floats, Indices, Ints
-from winnowlab.core.jit import kernel, slicing_helper
+from winnowlab.core.jit import helper, kernel, slicing_helper
 from winnowlab.core.pool import parallel_blocks
 from winnowlab.data.matrix import Matrix, stored_cells, take_runs
 
@@ -40,7 +40,7 @@ class Codes(NamedTuple):
     def take_dense_rows(self, rows: Ints) -> Codes:
         n_columns = self.matrix.n_columns
         room = int(np.minimum(self.level_counts, len(rows)).sum()) + 1
-        taken = _blank(Matrix.from_columns(np.empty((n_columns, len(rows)), np.uint32)), room)
+        taken = blank_codes(Matrix.from_columns(np.empty((n_columns, len(rows)), np.uint32)), room)
         renumbered = np.empty(self.level_counts.max(initial=0) + 1, np.uint32)
         _renumber(self, rows.astype(np.uint32), renumbered, taken)
         return taken._replace(levels=taken.levels[: taken.level_starts[-1]])
@@ -51,9 +51,16 @@ def column_levels(codes: Codes, column: int) -> Floats:
     return codes.levels[codes.level_starts[column] : codes.level_starts[column + 1]]
 
 
+@helper
+def midpoint(lower: float, upper: float) -> float:
+    """A cut between two levels: at least the lower and below the upper, even if they are huge or adjacent floats."""
+    middle = lower / 2 + upper / 2
+    return middle if lower <= middle < upper else lower
+
+
 def encode(values: Matrix) -> Codes:
     n_columns = values.n_columns
-    codes = _blank(values._replace(cells=np.empty(len(values.cells), np.uint32)), 0)
+    codes = blank_codes(values._replace(cells=np.empty(len(values.cells), np.uint32)), 0)
 
     def encode_columns(start: int, stop: int, order: Ints) -> Floats:
         levels = np.empty(len(order) + stop - start)
@@ -75,7 +82,7 @@ def encode(values: Matrix) -> Codes:
     return codes._replace(levels=np.concatenate([codes.levels, *parts]))
 
 
-def _blank(matrix: Matrix, n_levels: int) -> Codes:
+def blank_codes(matrix: Matrix, n_levels: int) -> Codes:
     n_columns = matrix.n_columns
     starts, zero_codes = np.zeros(n_columns + 1, np.int64), np.zeros(n_columns, np.uint32)
     return Codes(matrix, np.empty(n_levels), starts, zero_codes, np.zeros(n_columns, np.bool_))

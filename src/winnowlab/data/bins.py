@@ -64,8 +64,7 @@ def _discretise(data: Dataset, charge_rows: bool) -> Codes:
         task = (codes, nominal, data.y, data.weights, class_weights, logs, charge_rows)
         return limits[: _bin_columns(*task, start, stop, table, ends, np.empty(len(table), np.uint32), bins, limits)]
 
-    work = _STEPS_PER_CELL * (1 + len(codes.matrix.cells) / max(1, data.n_features))
-    limits = parallel_blocks(bin_columns, data.n_features, work)
+    limits = parallel_blocks(bin_columns, data.n_features, _STEPS_PER_CELL * codes.matrix.cells_per_column)
     np.cumsum(bins.level_starts, out=bins.level_starts)
     return bins._replace(levels=np.concatenate(limits), has_missing=codes.has_missing)
 

@@ -59,6 +59,11 @@ class Matrix(NamedTuple):
     def n_columns(self) -> int:
         return len(self.starts) - 1
 
+    @property
+    def cells_per_column(self) -> float:
+        """At least 1: a measure of the work in a column."""
+        return 1 + len(self.cells) / max(1, self.n_columns)
+
     def to_sparse(self) -> csc_array[np.float64]:
         from scipy.sparse import csc_array
 

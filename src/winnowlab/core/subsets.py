@@ -7,6 +7,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from winnowlab.core.arrays import Floats, Ints
+from winnowlab.core.runs import take_runs
 
 
 class Moves(NamedTuple):
@@ -41,6 +42,10 @@ class Moves(NamedTuple):
     def between(self, start: int, stop: int) -> "Moves":
         starts = self.starts[start : stop + 1]
         return Moves(self.parent, self.flips[starts[0] : starts[-1]], starts - starts[0])
+
+    def take(self, chosen: Ints) -> "Moves":
+        positions, starts = take_runs(self.starts, chosen)
+        return Moves(self.parent, self.flips[positions], starts)
 
 
 class Scores(NamedTuple):

@@ -1,0 +1,79 @@
+"""What a search supplies: a way through subsets. Sizes, blocks, budgets and Ctrl-C are dealt with here."""
+
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Callable
+from typing import ClassVar, Literal, NamedTuple
+
+from winnowlab.core.arrays import Floats, Ints
+from winnowlab.core.errors import InputError
+from winnowlab.core.method import Method, param
+from winnowlab.core.progress import track
+from winnowlab.searches.budget import Budget, BudgetSpent
+from winnowlab.searches.space import Space
+from winnowlab.searches.trace import Trace
+from winnowlab.searches.walk import Goal, Point, Task, Walk
+
+Ending = Literal["finished", "budget", "interrupted"]
+# An objective's own last stage, which goes on from the subset that the search found.
+Sequel = Callable[[Walk, Point], Point]
+
+
+class Outcome(NamedTuple):
+    columns: Ints
+    found: Ints  # the columns before the sequel
+    score: float | None  # None if the search ended before it reached the size limit
+    gains: Floats | None
+    trace: Trace
+    ending: Ending
+
+
+class Search(Method, ABC, kind="search"):
+    # Whether `k` is the exact size, and not the most.
+    exact_size: ClassVar[bool] = False
+
+    k: int | None = param(default=None, at_least=1, doc="The size, unless the selector is given a `k` of its own.")
+    blocks: tuple[tuple[str, ...], ...] = param(
+        default=(), doc="Lists of column names. The columns of each list go in or out together."
+    )
+    evaluations: int | None = param(default=None, at_least=1, doc="End after scoring this many subsets.")
+    seconds: float | None = param(default=None, above=0, doc="End after this long. Results may then vary.")
+
+    def check_parameters(self) -> None:
+        for name, count in Counter(name for block in self.blocks for name in block).items():
+            if count > 1:
+                raise InputError(f"{self.name}: the blocks name {name!r} {count} times; put it in one block, once")
+
+    def check(self, space: Space, goal: Goal) -> None:
+        """Raise `InputError` if the search cannot be made."""
+        if (fewest := self.fewest_columns()) > space.most:
+            raise InputError(f"{self.name}: fewest is {fewest}, but at most {space.most} can be kept; lower it")
+
+    @abstractmethod
+    def explore(self, walk: Walk) -> Point:
+        """The chosen subset. It tells `walk.accept` of each answer on the way."""
+
+    def fewest_columns(self) -> int:
+        """The least size of an answer."""
+        return 0
+
+    def run(self, task: Task, sequel: Sequel | None = None) -> Outcome:
+        with track("searching subsets", self.evaluations) as advance:
+            walk = Walk(task, Budget(task.objective, self.evaluations, self.seconds, task.interruptible, advance).score)
+            ending: Ending = "finished"
+            try:
+                found = walk.accept(self.explore(walk))
+                result: Point | None = sequel(walk, found) if sequel and not task.space.exact else found
+            except BudgetSpent:
+                ending = "budget"
+            except KeyboardInterrupt:
+                if not task.interruptible:
+                    raise
+                ending = "interrupted"
+        if ending != "finished":
+            result = walk.best(self.fewest_columns())
+        held = walk.accept(result).held if result else walk.guess(self.fewest_columns())
+        walk.trace.close()
+        columns, score = task.space.columns(held), task.goal.sign * result.score if result else None
+        before = task.space.columns(found.held) if ending == "finished" else columns
+        return Outcome(columns, before, score, walk.column_gains(), walk.trace, ending)

@@ -1,0 +1,194 @@
+"""A table as plain numbers: gaps filled, nominal columns one-hot, and each column's mean and deviation."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from winnowlab.core.arrays import Floats, Ints
+from winnowlab.core.jit import helper, kernel
+from winnowlab.data.dataset import Dataset
+from winnowlab.data.matrix import Matrix, stored_cells, stored_rows
+
+if TYPE_CHECKING:
+    from scipy.sparse import csc_array
+
+NUMERIC = -1
+
+
+class Encoding(NamedTuple):
+    """One entry for each output column, in the order of the input's columns.
+
+    A numeric column gives one output, as does a nominal one of up to two labels; any other gives one for each label
+    that a training row has. Dense and sparse storage give the same bits.
+    """
+
+    sources: Ints  # the input column
+    labels: Ints  # the label that the output marks with a 1, or NUMERIC
+    fills: Floats  # the input that stands in for a missing one: the mean, or the commonest label
+    means: Floats
+    deviations: Floats  # with n - 1; exactly 0 if the output is constant
+
+    @classmethod
+    def fit(cls, data: Dataset) -> Encoding:
+        widths = np.maximum(data.label_counts, 1)
+        starts = np.concatenate(([0], widths.cumsum()))
+        sources = np.repeat(np.arange(data.n_features), widths)
+        label_counts = data.label_counts[sources]
+        labels = np.where(label_counts > 0, np.arange(len(sources)) - starts[sources], NUMERIC)
+        every = cls(sources, labels, *np.zeros((3, len(sources))))
+        _describe(data.values, data.weights, data.weights.sum(), starts, every)
+        if not data.labels:
+            return every
+        return every.take(np.flatnonzero(np.where(label_counts > 2, every.means > 0, labels + 1 == label_counts)))
+
+    @classmethod
+    def from_state(cls, state: Mapping[str, Any]) -> Encoding:
+        sources, labels = (np.array(state[field], np.int64) for field in cls._fields[:2])
+        return cls(sources, labels, *(np.array(state[field], np.float64) for field in cls._fields[2:]))
+
+    def state(self) -> dict[str, Any]:
+        """As JSON can hold it."""
+        return {field: values.tolist() for field, values in self._asdict().items()}
+
+    def take(self, outputs: Ints) -> Encoding:
+        return Encoding._make(values[outputs] for values in self)
+
+    def varying(self) -> Encoding:
+        return self.take(np.flatnonzero(self.deviations))
+
+    def columns(self, values: Matrix, standardise: bool, out: Floats | None = None) -> Floats:
+        """Shape (outputs, rows). Of a large sparse table, `take` a few outputs first."""
+        out = np.empty((len(self.sources), values.n_rows)) if out is None else out
+        _write_columns(values, self, standardise, out)
+        return out
+
+    def sparse(self, values: Matrix) -> csc_array[np.float64]:
+        """Shape (rows, outputs), not standardised, as centring would fill it."""
+        from scipy.sparse import csc_array
+
+        sources, labels, fills = self.sources, self.labels, self.fills
+        starts, nothing = np.zeros(len(sources) + 1, np.int64), np.empty(0, np.int64)
+        _write_nonzeros(values, sources, labels, fills, starts, nothing, np.empty(0))
+        rows, cells = np.empty(starts[-1], np.int64), np.empty(starts[-1])
+        _write_nonzeros(values, sources, labels, fills, starts, rows, cells)
+        return csc_array((cells, rows, starts), shape=(values.n_rows, len(sources)))
+
+
+@kernel
+def _describe(values: Matrix, weights: Floats, total: float, starts: Ints, out: Encoding) -> None:
+    """Fill in each column's statistics. Zeros are weighed by subtraction, whether they are stored or not."""
+    n = max(total, values.n_rows)  # Weights that are shares of 1 do not make the rows fewer.
+    unbiased = n / (n - 1) if n > 1 else 0.0
+    for column in range(len(starts) - 1):
+        first, last = starts[column], starts[column + 1]
+        if out.labels[first] == NUMERIC:
+            mean, deviation = _moments(values, column, weights, total)
+            out.fills[first], out.means[first], out.deviations[first] = mean, mean, deviation * math.sqrt(unbiased)
+            continue
+        mode = _count_labels(values, column, weights, total, out.means[first:last])
+        for output in range(first, last):
+            share = out.means[output] / total
+            out.fills[output], out.means[output] = mode, share
+            out.deviations[output] = math.sqrt(share * (1 - share) * unbiased)
+
+
+@helper
+def _moments(values: Matrix, column: int, weights: Floats, total: float) -> tuple[float, float]:
+    """The mean and the population deviation of a column whose gaps hold its mean."""
+    cells, rows = stored_cells(values, column), stored_rows(values, column)
+    lowest, highest = np.inf, -np.inf
+    summed = nonzero = missing = 0.0
+    for position in range(len(cells)):
+        value, weight = cells[position], weights[rows[position]]
+        if value == value:
+            lowest, highest = min(lowest, value), max(highest, value)
+            summed += weight * value
+            nonzero += weight * (value != 0)
+        else:
+            missing += weight
+    zeros = total - missing - nonzero
+    if zeros:
+        lowest, highest = min(lowest, 0.0), max(highest, 0.0)
+    if lowest >= highest:
+        return (lowest if lowest == highest else 0.0), 0.0
+    # Squares are taken in units of the range, where they neither overflow nor vanish.
+    mean, unit = summed / (total - missing), 1 / (highest - lowest)
+    squares = zeros * (mean * unit) ** 2
+    for position in range(len(cells)):
+        value = cells[position]
+        squares += weights[rows[position]] * (abs(value) > 0) * (((value - mean) * unit) ** 2 if value == value else 0)
+    return mean, math.sqrt(squares / total) / unit
+
+
+@helper
+def _count_labels(values: Matrix, column: int, weights: Floats, total: float, counts: Floats) -> int:
+    """Weigh each label, with the gaps going to the mode, and return that. Of equals it is the first to appear."""
+    cells, rows = stored_cells(values, column), stored_rows(values, column)
+    missing = 0.0
+    counts[0] = total
+    for position in range(len(cells)):
+        weight = weights[rows[position]]
+        counts[0] -= weight
+        if cells[position] == cells[position]:
+            counts[int(cells[position])] += weight
+        else:
+            missing += weight
+    most, mode = 0.0, 0
+    for count in counts:
+        most = max(most, count)
+    for position in range(len(cells)):
+        if rows[position] != position and counts[0] == most:  # A row that is not stored came first.
+            break
+        if cells[position] == cells[position] and counts[int(cells[position])] == most:
+            mode = int(cells[position])
+            break
+    counts[mode] += missing
+    return mode
+
+
+@helper
+def _encoded(value: float, label: int, fill: float) -> float:
+    known = value if value == value else fill
+    return known if label == NUMERIC else 1.0 * (known == label)
+
+
+@kernel
+def _write_columns(values: Matrix, encoding: Encoding, standardise: bool, out: Floats) -> None:
+    for output in range(len(encoding.sources)):
+        source, label, fill = encoding.sources[output], encoding.labels[output], encoding.fills[output]
+        cells, rows, column = stored_cells(values, source), stored_rows(values, source), out[output]
+        centre = encoding.means[output] if standardise else 0.0
+        scale = 1 / encoding.deviations[output] if standardise and encoding.deviations[output] else 1.0
+        if values.sparse:
+            for row in range(values.n_rows):
+                column[row] = (_encoded(0.0, label, fill) - centre) * scale
+            for position in range(len(cells)):
+                column[rows[position]] = (_encoded(cells[position], label, fill) - centre) * scale
+        else:
+            for row in range(len(cells)):
+                column[row] = (_encoded(cells[row], label, fill) - centre) * scale
+
+
+@kernel
+def _write_nonzeros(
+    values: Matrix, sources: Ints, labels: Ints, fills: Floats, starts: Ints, out_rows: Ints, out_cells: Floats
+) -> None:
+    """Write the outputs' nonzero cells; given no room for them, only find where each output starts."""
+    count = 0
+    for output in range(len(sources)):
+        cells, rows = stored_cells(values, sources[output]), stored_rows(values, sources[output])
+        marks_zeros, position = labels[output] == 0, 0
+        for step in range(values.n_rows if marks_zeros else len(cells)):
+            row = step if marks_zeros else np.int64(rows[step])
+            is_stored = position < len(cells) and rows[position] == row
+            value = _encoded(cells[position] if is_stored else 0.0, labels[output], fills[output])
+            position += is_stored
+            if value != 0:
+                if len(out_cells):
+                    out_rows[count], out_cells[count] = row, value
+                count += 1
+        starts[output + 1] = count

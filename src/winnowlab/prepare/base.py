@@ -1,6 +1,7 @@
 """What a step supplies: a fitted form that applies itself to any rows, and has a JSON state."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Collection, Set
 from typing import Any, ClassVar, Self
 
 from winnowlab.core.method import Method
@@ -22,11 +23,39 @@ class Transform(ABC):
     @abstractmethod
     def from_state(cls, state: dict[str, Any]) -> Self: ...
 
+    def narrowed(self, outputs: Set[str]) -> tuple[Self, Set[str]]:
+        """The part of a step's transform that makes these columns, and the columns that it makes them from."""
+        return self, outputs
+
 
 class Step(Method, ABC, kind="step"):
     # A step that changes the data set itself runs once, before any split, and is never replayed.
     runs_once: ClassVar[bool] = False
 
+    def check(self, data: Dataset) -> None:
+        """Raise `InputError` if the step, with its parameters, cannot take this data."""
+        data.check_taken_by(self)
+
     @abstractmethod
     def fit(self, train: Dataset, seed: int) -> tuple[Dataset, Transform | None]:
         """The training rows as changed, with notices added, and what to do to other rows, if anything."""
+
+    def prepare(self, data: Dataset, seed: int, keep: Collection[str] = ()) -> Dataset:
+        """A whole data set as changed, fit to be written. The columns of `keep` stay in it."""
+        return self.fit(data, seed)[0]
+
+
+class DatasetStep(Step):
+    """A step that runs once."""
+
+    runs_once = True
+
+    def fit(self, train: Dataset, seed: int) -> tuple[Dataset, None]:
+        return self.prepare(train, seed), None
+
+    @abstractmethod
+    def prepare(self, data: Dataset, seed: int, keep: Collection[str] = ()) -> Dataset: ...
+
+    @abstractmethod
+    def prepare_test(self, test: Dataset, prepared: Dataset, seed: int) -> Dataset:
+        """A separate test set with its rows treated alike, and with the columns of the prepared data set."""

@@ -1,0 +1,93 @@
+"""Filling in missing values."""
+
+import dataclasses
+from collections.abc import Set
+from typing import Any, Literal, Self
+
+import numpy as np
+
+from winnowlab.core.errors import InputError, counted
+from winnowlab.core.method import param
+from winnowlab.data.dataset import Dataset
+from winnowlab.prepare.base import Step, Transform
+from winnowlab.prepare.by_column import finite
+from winnowlab.prepare.edits import incomplete_rows, noted, with_cells, without_rows
+from winnowlab.prepare.summaries import level_weights, moments, summarise
+
+
+@dataclasses.dataclass(frozen=True)
+class Filling(Transform):
+    fills: dict[str, float | str]  # a number, or a label, for each column
+
+    def apply(self, data: Dataset) -> Dataset:
+        labels, numbers = dict(data.labels), np.full(data.n_features, np.nan)
+        columns = data.positions(self.fills)
+        fills = list(self.fills.values())
+        for place, (column, fill) in enumerate(zip(columns.tolist(), fills, strict=True)):
+            if isinstance(fill, str):
+                labels[column] += () if fill in labels[column] else (fill,)
+                fills[place] = labels[column].index(fill)
+        numbers[columns] = fills
+        values, data = data.values, data.replace(labels=labels)
+        gaps = np.flatnonzero(np.isnan(values.cells))
+        if len(gaps) == 0:
+            return data
+        cells = values.cells.copy()
+        gaps_by_column = np.diff(gaps.searchsorted(values.starts))
+        cells[gaps] = numbers.repeat(gaps_by_column)
+        where = counted(np.count_nonzero(gaps_by_column), "column")
+        return noted(with_cells(data, cells), f"impute filled {counted(len(gaps), 'missing value')} in {where}.")
+
+    def state(self) -> dict[str, Any]:
+        return dict(self.fills)
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any]) -> Self:
+        return cls({name: fill if isinstance(fill, str) else float(finite(fill)) for name, fill in state.items()})
+
+    def narrowed(self, outputs: Set[str]) -> tuple[Self, Set[str]]:
+        return type(self)({name: fill for name, fill in self.fills.items() if name in outputs}), outputs
+
+
+class Impute(Step, name="impute"):
+    """Fill missing values with a column's mean, median or mode, or with a constant; or drop their rows.
+
+    Under `mean` and `median`, a nominal column gets its mode. `drop` touches training rows only.
+    """
+
+    by: Literal["mean", "median", "mode", "constant", "drop"] = param(
+        doc="what takes a missing value's place", default="median", kw_only=False
+    )
+    value: float = param(doc="the constant for numeric columns", default=0.0)
+    label: str = param(doc="the constant for nominal columns", default="unknown")
+
+    def check_parameters(self) -> None:
+        if self.by != "constant" and self != Impute(self.by):
+            raise InputError(f"impute({self.by}) uses no value or label; write impute(constant, value=...)")
+
+    def fit(self, train: Dataset, seed: int) -> tuple[Dataset, Transform | None]:
+        if self.by == "drop":
+            return without_rows(train, incomplete_rows(train), "impute(drop)", "with a missing value"), None
+        fills: dict[str, float | str] = dict(zip(train.names, self._numbers(train), strict=True))
+        for column in train.labels:
+            fills[train.names[column]] = self.label if self.by == "constant" else self._commonest(train, column)
+        filling = Filling(fills)
+        return filling.apply(train), filling
+
+    def _numbers(self, train: Dataset) -> list[float]:
+        """A column with no known value gets 0."""
+        if self.by == "constant":
+            return [self.value] * train.n_features
+        if self.by == "mean":
+            return list(moments(train).means.tolist())
+        summary = summarise(train.codes.levels, level_weights(train), train.codes.level_starts)
+        return list(np.nan_to_num(summary.medians if self.by == "median" else summary.modes).tolist())
+
+    def _commonest(self, train: Dataset, column: int) -> str:
+        """Of labels that are as common, the one that comes first in the rows, whatever it is called."""
+        cells = train.values.take_columns(np.array([column])).to_columns()[0]
+        known = ~np.isnan(cells)
+        if not known.any():
+            return self.label
+        numbers = cells[known].astype(np.int64)
+        return train.labels[column][int(numbers[np.bincount(numbers, train.weights[known])[numbers].argmax()])]

@@ -45,7 +45,9 @@ class Clean(DatasetStep, name="clean"):
             data = without_rows(data, inconsistent_rows(data), "clean", "whose metrics contradict each other")
         if self.repeated or self.conflicting:
             first = first_equal_rows(data)
-            is_repeat = self.repeated & (first_equal((first * data.n_classes + data.y).tolist()) != np.arange(data.n_rows))
+            is_repeat = self.repeated & (
+                first_equal((first * data.n_classes + data.y).tolist()) != np.arange(data.n_rows)
+            )
             in_conflict = self.conflicting & conflicting_rows(data, first)[~is_repeat]
             data = without_rows(data, is_repeat, "clean", "equal to an earlier one")
             data = without_rows(data, in_conflict, "clean", "with an equal of another class")

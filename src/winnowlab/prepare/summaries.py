@@ -34,7 +34,7 @@ class Summary(NamedTuple):
 
 def moments(data: Dataset) -> Moments:
     values, total, found = data.values, data.weights.sum(), np.zeros((4, data.n_features))
-    work_each = 3 * len(values.cells) / max(1, data.n_features)
+    work_each = 3 * values.cells_per_column
     parallel_blocks(lambda *block: _moments(values, data.weights, total, *block, found), data.n_features, work_each)
     return Moments(*found)
 

@@ -1,6 +1,14 @@
 """The catalog: one line for each method. The text form, the command line and the tests all read it."""
 
 from winnowlab.learners.naive_bayes import NaiveBayes
+from winnowlab.prepare.add_noise import AddNoise
+from winnowlab.prepare.balance import Balance
+from winnowlab.prepare.clean import Clean
+from winnowlab.prepare.impute import Impute
+from winnowlab.prepare.log import Log
+from winnowlab.prepare.scale import Scale
+from winnowlab.prepare.smooth import Smooth
+from winnowlab.prepare.words import Words
 from winnowlab.rankers.tables import ChiSquared, GainRatio, Gini, InfoGain, Significance, SymmetricalUncertainty
 from winnowlab.selectors.all import All
 from winnowlab.selectors.top import Top

@@ -14,12 +14,11 @@ from winnowlab.core.pool import parallel_blocks
 from winnowlab.data.codes import Codes, blank_codes, column_levels, midpoint
 from winnowlab.data.dataset import Dataset
 from winnowlab.data.matrix import stored_cells
-from winnowlab.data.tallies import blank_table, tally
+from winnowlab.data.tallies import blank_table, run_entropy, tabulate_logs, tally
 
 # Cuts whose entropies agree to this many bits a row are equal but for rounding.
 _TIE = 1e-13
 _STEPS_PER_CELL = 20
-_MOST_TABULATED = 1 << 22
 
 
 def mdl_bins(data: Dataset) -> Codes:
@@ -35,22 +34,6 @@ def published_mdl_bins(data: Dataset) -> Codes:
 def cuts_of(bins: Codes, column: int) -> Floats:
     """A numeric column's cuts. A value that equals a cut lies in the bin below it."""
     return bins.levels[bins.level_starts[column] : bins.level_starts[column + 1]][:-1]
-
-
-def tabulate_logs(weights: Floats) -> Floats:
-    """x log2 x for every sum that whole weights can have. It is empty for other weights."""
-    total = weights.sum()
-    if total > min(_MOST_TABULATED, 16 * len(weights)) or np.any(weights != np.floor(weights)):
-        return np.zeros(0)
-    counts = np.arange(total + 1)
-    return np.asarray(counts * np.log2(np.maximum(counts, 1)))
-
-
-@helper
-def x_log_x(weight: float, logs: Floats) -> float:
-    if len(logs):
-        return float(logs[np.uint64(np.int64(weight))])
-    return weight * math.log2(weight) if weight > 0 else 0.0
 
 
 def _discretise(data: Dataset, charge_rows: bool) -> Codes:
@@ -140,10 +123,10 @@ def _cut(
 @helper
 def _best_cut(before: Floats, low: int, high: int, logs: Floats) -> int:
     """The first level above the cut that leaves the least entropy, or `low` if no cut gains anything."""
-    least, weight, _ = _describe(before, low, high, logs)
+    least, weight, _ = run_entropy(before, low, high, logs)
     best, margin = low, _TIE * weight
     for middle in range(low + 1, high):
-        bits = _describe(before, low, middle, logs)[0] + _describe(before, middle, high, logs)[0]
+        bits = run_entropy(before, low, middle, logs)[0] + run_entropy(before, middle, high, logs)[0]
         if bits < least - margin:
             least, best = bits, middle
     return best
@@ -151,23 +134,11 @@ def _best_cut(before: Floats, low: int, high: int, logs: Floats) -> int:
 
 @helper
 def _pays(before: Floats, low: int, middle: int, high: int, logs: Floats, charge_rows: bool) -> bool:
-    bits, weight, classes = _describe(before, low, high, logs)
-    lower_bits, lower_weight, lower_classes = _describe(before, low, middle, logs)
-    upper_bits, upper_weight, upper_classes = _describe(before, middle, high, logs)
+    bits, weight, classes = run_entropy(before, low, high, logs)
+    lower_bits, lower_weight, lower_classes = run_entropy(before, low, middle, logs)
+    upper_bits, upper_weight, upper_classes = run_entropy(before, middle, high, logs)
     choices = max(weight - 1, 1.0) if charge_rows else high - low - 1.0
     # This is log2(3^classes - 2), in a form that does not overflow.
     cost = math.log2(choices) + classes * math.log2(3.0) + math.log2(1 - 2 * 3.0**-classes)
     cost += lower_classes * lower_bits / lower_weight + upper_classes * upper_bits / upper_weight
     return bool(bits - lower_bits - upper_bits > cost - classes * bits / weight)
-
-
-@helper
-def _describe(before: Floats, low: int, high: int, logs: Floats) -> tuple[float, float, float]:
-    """Of a run of levels: its class entropy times its weight, that weight, and how many classes it has."""
-    bits, weight, classes = 0.0, 0.0, 0.0
-    for place in range(before.shape[1]):
-        part = before[np.uint64(high), place] - before[np.uint64(low), place]
-        bits -= x_log_x(part, logs)
-        weight += part
-        classes += part > 0
-    return bits + x_log_x(weight, logs), weight, classes

@@ -13,6 +13,8 @@ from winnowlab.core.jit import helper
 from winnowlab.data.codes import Codes
 from winnowlab.data.matrix import stored_cells, stored_rows
 
+_MOST_TABULATED = 1 << 22
+
 
 def blank_table(codes: Codes, places: int) -> Floats:
     """Scratch that holds the table of any of these columns."""
@@ -115,3 +117,31 @@ def information(table: Floats, height: int, width: int, totals: Floats) -> tuple
 def symmetrical_uncertainty(table: Floats, height: int, width: int, totals: Floats) -> float:
     mutual, own, other = information(table, height, width, totals)
     return 2 * mutual / (own + other) if mutual > 0 else 0.0
+
+
+def tabulate_logs(weights: Floats) -> Floats:
+    """x log2 x for every sum that whole weights can have. It is empty for other weights."""
+    total = weights.sum()
+    if total > min(_MOST_TABULATED, 16 * len(weights)) or np.any(weights != np.floor(weights)):
+        return np.zeros(0)
+    counts = np.arange(total + 1)
+    return np.asarray(counts * np.log2(np.maximum(counts, 1)))
+
+
+@helper
+def x_log_x(weight: float, logs: Floats) -> float:
+    if len(logs):
+        return float(logs[np.uint64(np.int64(weight))])
+    return weight * math.log2(weight) if weight > 0 else 0.0
+
+
+@helper
+def run_entropy(before: Floats, low: int, high: int, logs: Floats) -> tuple[float, float, float]:
+    """Of a run of lines, given the sums `before` each: its entropy times its weight, that weight, its filled places."""
+    bits, weight, classes = 0.0, 0.0, 0.0
+    for place in range(before.shape[1]):
+        part = before[np.uint64(high), place] - before[np.uint64(low), place]
+        bits -= x_log_x(part, logs)
+        weight += part
+        classes += part > 0
+    return bits + x_log_x(weight, logs), weight, classes

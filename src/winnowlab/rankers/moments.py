@@ -1,0 +1,116 @@
+"""Rankers that need only means and spreads. A nominal column gets the mean score of its labels' 0/1 indicators."""
+
+from abc import abstractmethod
+from typing import ClassVar
+
+import numpy as np
+
+from winnowlab.core.arrays import Floats
+from winnowlab.data.dataset import Dataset
+from winnowlab.data.labels import tally_labels
+from winnowlab.data.moments import Measured, Moments, moments_by_class, overall_moments
+from winnowlab.rankers.base import Ranker
+from winnowlab.validation.context import Context
+
+# Means that differ by less than this share of their size are equal but for rounding.
+_ROUNDING = 1e-14
+
+
+class MomentRanker(Ranker):
+    imputes: ClassVar[bool] = False
+
+    @abstractmethod
+    def formula(self, measured: Measured, data: Dataset) -> Floats:
+        """It may divide by 0: NaN becomes a score of 0."""
+
+    def scores(self, data: Dataset, context: Context) -> Floats:
+        scores = self._apply(data.view(moments_by_class if self.uses_classes else overall_moments), data)
+        if not data.labels:
+            return scores
+        labels = data.view(tally_labels)
+        labels = labels.imputed(data.class_weights) if self.imputes else labels
+        means = np.divide(labels.counts, labels.known, out=np.zeros_like(labels.counts), where=labels.known > 0)
+        indicators = Moments(labels.known, means, means * (labels.known - labels.counts))
+        by_label = self._apply(Measured(indicators, np.zeros(len(labels.columns)), np.ones(len(labels.columns))), data)
+        averaged = np.bincount(labels.columns, by_label * labels.shares, data.n_features)
+        return np.where(data.label_counts > 0, averaged, scores)
+
+    def _apply(self, measured: Measured, data: Dataset) -> Floats:
+        with np.errstate(all="ignore"):
+            return np.asarray(np.fmax(self.formula(measured, data), 0.0))
+
+
+class Correlation(MomentRanker, name="correlation"):
+    """Pearson's correlation with the class, without its sign. The mean or the mode fills missing values."""
+
+    imputes = True
+
+    def formula(self, measured: Measured, data: Dataset) -> Floats:
+        classes, class_weights = measured.moments, data.class_weights[:, np.newaxis]
+        pooled, priors = classes.pooled(), class_weights / class_weights.sum()
+        products = classes.weights * _gaps(classes, pooled)
+        correlations = np.fmax(products / np.sqrt(pooled.squares * class_weights * (1 - priors)), 0.0)
+        return np.asarray((priors * np.minimum(correlations, 1.0)).sum(axis=0))
+
+
+class Variance(MomentRanker, name="variance"):
+    """The sample variance. The class plays no part."""
+
+    uses_classes = False
+
+    def formula(self, measured: Measured, data: Dataset) -> Floats:
+        return _variances(measured.moments.pooled(), data) * measured.units * measured.units
+
+
+class Variation(MomentRanker, name="variation"):
+    """The standard deviation divided by the size of the mean. The class plays no part."""
+
+    uses_classes = False
+
+    def scores(self, data: Dataset, context: Context) -> Floats:
+        if np.fmin.reduce(data.values.cells, initial=0.0) < 0:
+            context.notices.append("Some values are negative, and variation means little for their columns.")
+        return super().scores(data, context)
+
+    def formula(self, measured: Measured, data: Dataset) -> Floats:
+        pooled = measured.moments.pooled()
+        deviations, sizes = np.sqrt(_variances(pooled, data)), np.abs(pooled.means + measured.origins)
+        return np.asarray(deviations / np.where(sizes > _ROUNDING * deviations, sizes, 0.0))
+
+
+class SignalToNoise(MomentRanker, name="signal_to_noise"):
+    """The gap between the means of a class and of the rest, over the sum of their standard deviations."""
+
+    def formula(self, measured: Measured, data: Dataset) -> Floats:
+        one, rest = measured.moments, measured.moments.rest()
+        noise = np.sqrt(_variances(one, data)) + np.sqrt(_variances(rest, data))
+        return np.asarray(np.fmax.reduce(_gaps(one, rest) / noise))
+
+
+class WelchT(MomentRanker, name="welch_t"):
+    """Welch's t statistic of a class against the rest, without its sign."""
+
+    def formula(self, measured: Measured, data: Dataset) -> Floats:
+        one, rest = measured.moments, measured.moments.rest()
+        errors = np.sqrt(_variances(one, data) / one.weights + _variances(rest, data) / rest.weights)
+        return np.asarray(np.fmax.reduce(_gaps(one, rest) / errors))
+
+
+class Fisher(MomentRanker, name="fisher"):
+    """The sum of squares between the classes, divided by the variance. It ranks as the F statistic does."""
+
+    def formula(self, measured: Measured, data: Dataset) -> Floats:
+        classes, pooled = measured.moments, measured.moments.pooled()
+        return np.asarray((classes.weights * _gaps(classes, pooled) ** 2).sum(axis=0) / _variances(pooled, data))
+
+
+def _variances(moments: Moments, data: Dataset) -> Floats:
+    """Sample variances; 0 for a single row. Weights under 1 are no copies: the lightest row then counts as one."""
+    return np.asarray(np.fmax(moments.squares / (moments.weights - min(1.0, data.weights.min())), 0.0))
+
+
+def _gaps(first: Moments, second: Moments) -> Floats:
+    """How far apart the means are; 0 where a side has no values."""
+    gaps = np.abs(first.means - second.means)
+    scale = np.abs(first.means) + np.sqrt((first.squares + second.squares) / (first.weights + second.weights))
+    return np.asarray(gaps * ((gaps > _ROUNDING * scale) & (first.weights * second.weights > 0)))

@@ -43,11 +43,11 @@ class NaiveBayes(Learner, name="naive_bayes"):
         n_classes, n_rows, n_columns = train.n_classes, test.n_rows, train.n_features
 
         def predict(moves: Moves) -> Floats:
-            out = np.empty((moves.n_moves, n_classes, n_rows))
+            out = np.empty((n_classes, moves.n_moves, n_rows))
             # The last place of each class holds what all rows share.
             sums, spare = np.zeros((2, n_classes - 1, n_rows + 1), np.int64), np.empty((2, n_rows))
             _predict(*table, log_priors, shares, *moves, np.ones(n_columns, np.int64), sums, spare, out)
-            return out.transpose(0, 2, 1)
+            return out.transpose(1, 2, 0)
 
         return predict
 
@@ -190,7 +190,7 @@ def _predict(
     for column in parent:
         _add_column(evidence, slots[column], zero_codes[column], codes, column, 1, of_parent)
         signs[column] = -1
-    for move in range(len(out)):
+    for move in range(len(starts) - 1):
         for label in range(len(evidence)):
             for row in range(n_rows + 1):
                 of_move[label, row] = of_parent[label, row]
@@ -198,18 +198,18 @@ def _predict(
         for column in flips[starts[move] : starts[move + 1]]:
             _add_column(evidence, slots[column], zero_codes[column], codes, column, signs[column], of_move)
             size += signs[column]
-        scores = out[move]
-        for label in range(len(scores)):
+        for label in range(len(out)):
+            scores = out[label, move]
             if label and size:
                 own, shared, prior = of_move[label - 1], of_move[label - 1, n_rows], log_priors[label]
                 for row in range(n_rows):
-                    scores[label, row] = prior + (own[row] + shared) * (1 / _UNITS_PER_NAT)
+                    scores[row] = prior + (own[row] + shared) * (1 / _UNITS_PER_NAT)
             else:
                 value = log_priors[0] if size else shares[label]
                 for row in range(n_rows):
-                    scores[label, row] = value
+                    scores[row] = value
         if size:
-            softmax(scores, spare)
+            softmax(out, move, spare)
 
 
 @helper

@@ -53,14 +53,15 @@ def exp_of_negative(x: float) -> float:
 
 
 @helper
-def softmax(scores: Floats, spare: Floats) -> None:
-    """Turn (classes, rows) of log-probabilities, each row's known up to a constant, into probabilities in place.
+def softmax(scores: Floats, model: int, spare: Floats) -> None:
+    """Turn one model's log-probabilities, each row's known up to a constant, into probabilities in place.
 
-    With over two classes, it leaves each row's largest score in `spare[0]` and its divisor in `spare[1]`.
+    `scores` has the shape (classes, models, rows). With over two classes, each row's largest score is left in
+    `spare[0]` and its divisor in `spare[1]`.
     """
-    n_classes, n_rows = scores.shape
+    n_classes, _, n_rows = scores.shape
     if n_classes == 2:
-        first, second = scores[0], scores[1]
+        first, second = scores[0, model], scores[1, model]
         for row in range(n_rows):
             lead = second[row] - first[row]
             odds = exp_of_negative(-abs(lead))
@@ -73,11 +74,12 @@ def softmax(scores: Floats, spare: Floats) -> None:
         largest[row], totals[row] = -np.inf, 0.0
     for label in range(n_classes):
         for row in range(n_rows):
-            largest[row] = max(largest[row], scores[label, row])
+            largest[row] = max(largest[row], scores[label, model, row])
+    for label in range(n_classes):
+        of_class = scores[label, model]
+        for row in range(n_rows):
+            of_class[row] = exp_of_negative(of_class[row] - largest[row])
+            totals[row] += of_class[row]
     for label in range(n_classes):
         for row in range(n_rows):
-            scores[label, row] = exp_of_negative(scores[label, row] - largest[row])
-            totals[row] += scores[label, row]
-    for label in range(n_classes):
-        for row in range(n_rows):
-            scores[label, row] /= totals[row]
+            scores[label, model, row] /= totals[row]

@@ -57,7 +57,8 @@ class _Repeat:
     def score(self, moves: Moves, by_fold: bool) -> Scores:
         n_moves, n_rows = moves.n_moves, len(self._truth.y)
         fold_scores = np.empty((len(self._folds), n_moves))
-        pooled = np.empty((n_moves if self._pools else 0, n_rows, self._n_classes))
+        # Measures read one class at a time.
+        pooled = np.empty((self._n_classes, n_moves if self._pools else 0, n_rows)).transpose(1, 2, 0)
 
         def validate(task: tuple[int, int, int]) -> None:
             number, start, stop = task

@@ -6,9 +6,10 @@ from typing import ClassVar, Literal, NamedTuple
 import numpy as np
 
 from winnowlab.core.arrays import Floats, Indices, Ints
-from winnowlab.core.jit import kernel
+from winnowlab.core.jit import kernel, summing_helper
 from winnowlab.core.method import Method, param
 from winnowlab.data.dataset import Dataset
+from winnowlab.validation.curves import precision_recall_areas, roc_areas
 
 _LEAST_PROBABILITY = float(np.finfo(np.float64).eps)
 
@@ -58,74 +59,71 @@ class ClassMeasure(Measure):
     def score_classes(self, truth: Truth, probabilities: Floats, classes: Ints) -> Floats:
         """Shape (models, classes asked for)."""
 
+    def score_positive(self, truth: Truth, probabilities: Floats) -> Floats:
+        return self.score_classes(truth, probabilities, np.array([truth.positive]))[:, 0]
+
     def score_each(self, truth: Truth, probabilities: Floats) -> Floats:
         n_classes = probabilities.shape[2]
         if self.average == "positive" or (self.average == "auto" and n_classes == 2):
-            return self.score_classes(truth, probabilities, np.array([truth.positive]))[:, 0]
+            return self.score_positive(truth, probabilities)
         sizes = np.bincount(truth.y, truth.weights, n_classes)
         present = np.flatnonzero(sizes)
-        shares = None if self.average == "macro" else sizes[present]
-        return np.asarray(np.average(self.score_classes(truth, probabilities, present), 1, shares))
+        shares = np.ones(len(present)) if self.average == "macro" else sizes[present]
+        return _sum_rows(self.score_classes(truth, probabilities, present) * shares) / float(shares.sum())
+
+
+def _sum_rows(terms: Floats) -> Floats:
+    """NumPy adds a row in the same order, however many rows there are, only if it is contiguous."""
+    return np.asarray(np.ascontiguousarray(terms).sum(axis=1))
 
 
 class _Curve(ClassMeasure):
-    _area: ClassVar[int]
+    @abstractmethod
+    def _areas(self, truth: Truth, scores: Floats, label: int) -> Floats: ...
+
+    def score_positive(self, truth: Truth, probabilities: Floats) -> Floats:
+        return self._areas(truth, probabilities[:, :, truth.positive], truth.positive)
 
     def score_classes(self, truth: Truth, probabilities: Floats, classes: Ints) -> Floats:
-        areas = np.empty((len(classes), len(probabilities), 2))
-        for label, out in zip(classes.tolist(), areas, strict=True):
-            scores = np.ascontiguousarray(probabilities[:, :, label])
-            _curve_areas(scores, scores.argsort(), truth.weights * (truth.y == label), truth.weights, out)
-        return areas[:, :, self._area].T
+        return np.array([self._areas(truth, probabilities[:, :, label], label) for label in classes.tolist()]).T
 
 
 class Auc(_Curve, name="auc"):
     """Area under the ROC curve: the chance that a row of the class scores above one of another."""
 
-    _area: ClassVar[int] = 0
+    def _areas(self, truth: Truth, scores: Floats, label: int) -> Floats:
+        return roc_areas(scores, truth.y, truth.weights, label)
 
 
 class PrAuc(_Curve, name="pr_auc"):
     """Area under the precision-recall curve, as step-wise average precision."""
 
-    _area: ClassVar[int] = 1
+    def _areas(self, truth: Truth, scores: Floats, label: int) -> Floats:
+        return precision_recall_areas(scores, truth.y, truth.weights, label)
 
 
-@kernel
-def _curve_areas(scores: Floats, rising: Ints, hits: Floats, weights: Floats, areas: Floats) -> None:
-    """Both areas in one walk down the scores, where a run of equal scores is one step."""
-    for model in range(len(scores)):
-        order, score = rising[model], scores[model]
-        found = called = found_before = called_before = roc = precision = 0.0
-        for place in range(len(order) - 1, -1, -1):
-            row = order[place]
-            found += hits[row]
-            called += weights[row]
-            if place == 0 or score[order[place - 1]] != score[row]:
-                roc += (called - found - called_before + found_before) * (found + found_before) / 2
-                precision += (found - found_before) * found / called
-                found_before, called_before = found, called
-        areas[model, 0] = roc / (found * (called - found))
-        areas[model, 1] = precision / found
+def _by_class(probabilities: Floats) -> Floats:
+    """Shape (classes, models, rows). A learner whose array lies that way in memory spares the copy."""
+    return np.ascontiguousarray(probabilities.transpose(2, 0, 1))
 
 
 def confusion(truth: Truth, probabilities: Floats) -> Floats:
     """Row weights by (model, actual class, most probable class)."""
     n_models, _, n_classes = probabilities.shape
     tables = np.zeros((n_models, n_classes, n_classes))
-    _count_predictions(np.ascontiguousarray(probabilities), truth.y, truth.weights, tables)
+    _count_predictions(_by_class(probabilities), truth.y, truth.weights, tables)
     return tables
 
 
 @kernel
-def _count_predictions(probabilities: Floats, y: Indices, weights: Floats, tables: Floats) -> None:
+def _count_predictions(by_class: Floats, y: Indices, weights: Floats, tables: Floats) -> None:
     for model in range(len(tables)):
         for row in range(len(y)):
-            best = 0
-            for label in range(1, tables.shape[1]):
-                if probabilities[model, row, label] > probabilities[model, row, best]:
-                    best = label
-            tables[model, y[row], best] += weights[row]
+            best, largest = 0, by_class[0, model, row]
+            for label in range(1, len(by_class)):
+                best = label if by_class[label, model, row] > largest else best
+                largest = max(largest, by_class[label, model, row])
+            tables[model, y[row], np.uint64(best)] += weights[row]
 
 
 def _ratio(part: Floats, whole: Floats, undefined: float = np.nan) -> Floats:
@@ -198,13 +196,29 @@ class GMeasure(_FromCounts, name="g_measure"):
 
 
 class Mcc(_FromCounts, name="mcc"):
-    """Matthews' correlation between being positive and being called so; 0 if every row is called alike."""
+    """Matthews' correlation between the classes and the predictions; 0 if every row is called alike."""
+
+    average: Literal["auto", "positive", "weighted", "macro"] = param(
+        default="auto",
+        doc="`auto` correlates all classes at once. Else each class stands against the rest: "
+        "the positive class's value, or the classes' mean, weighted by size or plain.",
+    )
+
+    def score_each(self, truth: Truth, probabilities: Floats) -> Floats:
+        if self.average != "auto":
+            return super().score_each(truth, probabilities)
+        tables, total = confusion(truth, probabilities), truth.weights.sum()
+        actual, called = tables.sum(axis=2), tables.sum(axis=1)
+        covariance = tables.trace(axis1=1, axis2=2) * total - _sum_rows(actual * called)
+        return _correlation(covariance, _sum_rows(actual * (total - actual)), _sum_rows(called * (total - called)))
 
     def _of(self, counts: _Counts) -> Floats:
         tp, fp, fn, tn = counts
-        actual = (tp + fn) * (tn + fp)
-        value = _ratio(tp * tn - fp * fn, np.sqrt(actual * (tp + fp) * (tn + fn)), 0.0)
-        return np.where(actual > 0, value, np.nan)
+        return _correlation(tp * tn - fp * fn, (tp + fn) * (tn + fp), (tp + fp) * (tn + fn))
+
+
+def _correlation(covariance: Floats, actual_variance: Floats, called_variance: Floats) -> Floats:
+    return np.where(actual_variance > 0, _ratio(covariance, np.sqrt(actual_variance * called_variance), 0.0), np.nan)
 
 
 class Accuracy(Measure, name="accuracy"):
@@ -238,10 +252,25 @@ class Rmse(Measure, name="rmse"):
     higher_is_better: ClassVar[bool] = False
 
     def score_each(self, truth: Truth, probabilities: Floats) -> Floats:
-        n_classes = probabilities.shape[2]
-        errors = probabilities - (truth.y[:, np.newaxis] == np.arange(n_classes))
-        total = np.einsum("mrc,mrc,r->m", errors, errors, truth.weights)
-        return np.asarray(np.sqrt(total / (truth.weights.sum() * n_classes)))
+        totals = np.zeros(len(probabilities))
+        _add_squared_errors(_by_class(probabilities), truth.y, truth.weights, totals)
+        return np.asarray(np.sqrt(totals / (truth.weights.sum() * probabilities.shape[2])))
+
+
+@kernel
+def _add_squared_errors(by_class: Floats, y: Indices, weights: Floats, totals: Floats) -> None:
+    for label in range(len(by_class)):
+        for model in range(len(totals)):
+            totals[model] += _squared_error(by_class[label, model], y, weights, label)
+
+
+@summing_helper
+def _squared_error(probabilities: Floats, y: Indices, weights: Floats, label: int) -> float:
+    total = 0.0
+    for row in range(len(y)):
+        error = probabilities[row] - (y[row] == label)
+        total += weights[row] * error * error
+    return total
 
 
 class LogLoss(Measure, name="log_loss"):
@@ -251,4 +280,4 @@ class LogLoss(Measure, name="log_loss"):
 
     def score_each(self, truth: Truth, probabilities: Floats) -> Floats:
         right = np.maximum(probabilities[:, np.arange(len(truth.y)), truth.y], _LEAST_PROBABILITY)
-        return np.asarray(-(np.log(right) * truth.weights).sum(axis=1) / truth.weights.sum())
+        return -_sum_rows(np.log(right) * truth.weights) / float(truth.weights.sum())

@@ -35,7 +35,7 @@ class Filling(Transform):
         cells = values.cells.copy()
         gaps_by_column = np.diff(gaps.searchsorted(values.starts))
         cells[gaps] = numbers.repeat(gaps_by_column)
-        where = counted(np.count_nonzero(gaps_by_column), "column")
+        where = counted(int(np.count_nonzero(gaps_by_column)), "column")
         return noted(with_cells(data, cells), f"impute filled {counted(len(gaps), 'missing value')} in {where}.")
 
     def state(self) -> dict[str, Any]:

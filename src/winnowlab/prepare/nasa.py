@@ -34,7 +34,7 @@ def inconsistent_rows(data: Dataset) -> Flags:
         for smaller in smaller_ones:
             found |= _metric(metrics, larger) < _metric(metrics, smaller)
     operators, operands = _metric(metrics, "NUM_OPERATORS"), _metric(metrics, "NUM_OPERANDS")
-    found |= abs(_metric(metrics, "HALSTEAD_LENGTH") - operators - operands) > 0
+    found |= np.abs(_metric(metrics, "HALSTEAD_LENGTH") - operators - operands) > 0
     found |= _metric(metrics, "CYCLOMATIC_COMPLEXITY") > operators + 1
     return found
 

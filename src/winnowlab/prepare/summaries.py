@@ -35,7 +35,7 @@ class Summary(NamedTuple):
 def moments(data: Dataset) -> Moments:
     values, total, found = data.values, data.weights.sum(), np.zeros((4, data.n_features))
     work_each = 3 * values.cells_per_column
-    parallel_blocks(lambda *block: _moments(values, data.weights, total, *block, found), data.n_features, work_each)
+    parallel_blocks(lambda a, b: _moments(values, data.weights, total, a, b, found), data.n_features, work_each)
     return Moments(*found)
 
 

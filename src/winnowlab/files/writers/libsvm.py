@@ -18,8 +18,9 @@ def write_libsvm(output: Output, path: Path) -> list[str]:
     cells = sparse_lines(output, features, plain_numbers(output), first=1, marks=(":", " ", "nan"))
     if features and output.n_rows and not output.column(features[-1]).any():
         cells[0] = f"{cells[0]} {len(features)}:0".lstrip()  # Readers take the highest index for the width.
+    lines = (classes + " " + cells).str.strip_chars_end()
     with path.open("wb") as file:
-        write_lines((classes + " " + cells).str.strip_chars_end(), file)
+        write_lines(lines, file)
 
     def names(positions: list[int]) -> str:
         return listing(output.names[position] for position in positions)
@@ -31,7 +32,7 @@ def write_libsvm(output: Output, path: Path) -> list[str]:
         notices.append(f"LIBSVM holds only numbers, so labels are numbered from 0 in {names(nominal)}.")
     if dates := [position for position in features if output.kinds[position] == "date"]:
         notices.append(f"LIBSVM holds only numbers, so dates are seconds since 1970 in {names(dates)}.")
-    if n_missing := int((classes == "nan").sum() + cells.str.count_matches(":nan").sum()):
+    if n_missing := int(lines.str.count_matches("nan").sum()):
         notices.append(f"Wrote nan for {counted(n_missing, 'missing value')}; not every reader of LIBSVM takes that.")
     return notices + lost_weights(output, "LIBSVM")
 

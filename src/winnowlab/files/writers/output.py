@@ -8,7 +8,7 @@ from typing import Any, Literal
 import numpy as np
 import polars as pl
 
-from winnowlab.core.arrays import Floats
+from winnowlab.core.arrays import Flags, Floats
 from winnowlab.files.table import labelled
 
 Kind = Literal["numeric", "nominal", "date", "text"]
@@ -99,8 +99,8 @@ class Output:
         cells, numbers = pl.concat(written.values()), self.end_to_end(list(written))
         wholes = cells.cast(pl.Int64, strict=False)
 
-        def in_any_row(found: pl.Series) -> list[bool]:
-            return list(found.fill_null(False).to_numpy().reshape(len(written), self.n_rows).any(axis=1))
+        def in_any_row(found: pl.Series) -> Flags:
+            return np.asarray(found.fill_null(False).to_numpy().reshape(len(written), self.n_rows).any(axis=1))
 
         has_code, is_long = in_any_row(cells.str.contains(_CODE)), in_any_row(cells.str.contains(_LONG_WHOLE_NUMBER))
         # 1.000 is a thousand in some files, so a whole number must also be the one that was read.

@@ -1,0 +1,167 @@
+"""Lanes: 32 float32 numbers that a kernel holds in vector registers and works on at once.
+
+Arithmetic, `abs` and comparisons act lane by lane, and a plain number stands for itself in every lane. LLVM maps
+them to whatever vectors the processor has. They are for loops that it would not vectorise by itself.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, models, overload, register_model
+from numpy.typing import NDArray
+
+from winnowlab.core.jit import helper, slicing_helper
+
+Lanes: TypeAlias = Any
+Singles = NDArray[np.float32]
+
+WIDTH = 32
+_CACHE_LINE = 64
+_NUMBERS, _TRUTHS = ir.VectorType(ir.FloatType(), WIDTH), ir.VectorType(ir.IntType(1), WIDTH)
+_WORDS = ir.VectorType(ir.IntType(32), WIDTH)
+
+
+class _VectorType(types.Type):  # type: ignore[misc]
+    pass
+
+
+_lanes, _mask = _VectorType("lanes"), _VectorType("mask")
+
+
+@register_model(_VectorType)
+class _VectorModel(models.PrimitiveModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, kind: Any) -> None:
+        super().__init__(manager, kind, _NUMBERS if kind == _lanes else _TRUTHS)
+
+
+def _lanewise(emit: Callable[..., Any], kinds: tuple[Any, ...], result: Any = _lanes) -> Any:
+    """The signature and code of an operation. Without lanes among its arguments, it acts on float64."""
+    on_lanes = any(isinstance(kind, _VectorType) for kind in kinds)
+
+    def operand(context: Any, builder: Any, value: Any, kind: Any) -> Any:
+        if not isinstance(kind, types.Number):
+            return value
+        if not on_lanes:
+            return context.cast(builder, value, kind, types.float64)
+        return _repeated(builder, context.cast(builder, value, kind, types.float32), _NUMBERS)
+
+    def codegen(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return emit(builder, *(operand(context, builder, *pair) for pair in zip(values, signature.args, strict=True)))
+
+    return (result if on_lanes else types.float64)(*kinds), codegen
+
+
+def _repeated(builder: Any, number: Any, vector: Any) -> Any:
+    first = builder.insert_element(vector(None), number, ir.IntType(32)(0))
+    return builder.shuffle_vector(first, first, _WORDS(None))
+
+
+def _call(builder: Any, name: str, result: Any, value: Any) -> Any:
+    signature = ir.FunctionType(result, [_NUMBERS])
+    function = cgutils.get_or_insert_function(builder.module, signature, f"llvm.{name}.v{WIDTH}f32")
+    return builder.call(function, [value], fastmath=("nnan", "nsz") if result != _NUMBERS else ())
+
+
+def _binary(emit: Callable[..., Any], result: Any = _lanes) -> Any:
+    return intrinsic(lambda _, a, b: _lanewise(emit, (a, b), result))
+
+
+def _define(symbol: Any, operation: Any) -> None:
+    @overload(symbol, jit_options={"forceinline": True})  # type: ignore[untyped-decorator]
+    def on_lanes(a, b):  # type: ignore[no-untyped-def]
+        return (lambda a, b: operation(a, b)) if _lanes in (a, b) else None
+
+
+_define(operator.add, _binary(lambda builder, a, b: builder.fadd(a, b, flags=["contract"])))
+_define(operator.sub, _binary(lambda builder, a, b: builder.fsub(a, b)))
+_define(operator.mul, _binary(lambda builder, a, b: builder.fmul(a, b, flags=["contract"])))
+_define(operator.lt, _binary(lambda builder, a, b: builder.fcmp_ordered("<", a, b), _mask))
+_define(operator.le, _binary(lambda builder, a, b: builder.fcmp_ordered("<=", a, b), _mask))
+_define(operator.eq, _binary(lambda builder, a, b: builder.fcmp_ordered("==", a, b), _mask))
+
+_magnitude = intrinsic(lambda _, a: _lanewise(lambda builder, a: _call(builder, "fabs", _NUMBERS, a), (a,)))
+overload(abs, jit_options={"forceinline": True})(lambda a: (lambda a: _magnitude(a)) if a == _lanes else None)
+
+# These three take plain numbers too, so that one formula serves both.
+choose = intrinsic(lambda _, test, yes, no: _lanewise(ir.IRBuilder.select, (test, yes, no)))
+lesser = _binary(lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))
+greater = _binary(lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def spread(_: Any, number: Any) -> Any:
+    """The number in every lane."""
+    return _lanes(types.float32), lambda _context, builder, _signature, values: _repeated(builder, *values, _NUMBERS)
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def largest(_: Any, lanes: Any) -> Any:
+    """Of lanes without NaN."""
+    return _lanewise(
+        lambda builder, a: _call(builder, "vector.reduce.fmax", ir.FloatType(), a), (lanes,), types.float32
+    )
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def as_bits(_: Any, mask: Any) -> Any:
+    """A comparison's outcome, with lane i in bit i."""
+
+    def emit(builder: Any, truths: Any) -> Any:
+        return builder.zext(builder.bitcast(truths, ir.IntType(WIDTH)), ir.IntType(64))
+
+    return _lanewise(emit, (mask,), types.uint64)
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def with_low_bits(_: Any, lanes: Any, mask: Any, bits: Any) -> Any:
+    """Each number with the bits under `mask` replaced: a tag that it carries through sorting."""
+
+    def codegen(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        cleared = builder.and_(builder.bitcast(values[0], _WORDS), _repeated(builder, builder.not_(values[1]), _WORDS))
+        return builder.bitcast(builder.or_(cleared, _repeated(builder, values[2], _WORDS)), _NUMBERS)
+
+    return _lanes(lanes, types.uint32, types.uint32), codegen
+
+
+def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    data = context.make_array(signature.args[0])(context, builder, values[0]).data
+    return builder.bitcast(builder.gep(data, [values[1]]), _NUMBERS.as_pointer())
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def load(_: Any, singles: Any, start: Any) -> Any:
+    """`singles[start : start + WIDTH]`, all of which must exist."""
+    return _lanes(singles, types.int64), lambda *call: call[1].load(_address(*call), align=4, typ=_NUMBERS)
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def store(_: Any, singles: Any, start: Any, lanes: Any) -> Any:
+    def codegen(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        builder.store(values[2], _address(context, builder, signature, values), align=4)
+
+    return types.void(singles, types.int64, lanes), codegen
+
+
+_POSITIONS = np.arange(WIDTH, dtype=np.float32)
+
+
+@helper
+def load_until(singles: Singles, start: int, stop: int, rest: float) -> Lanes:
+    """`load`, with `rest` in the lanes from `stop` on."""
+    return choose(load(_POSITIONS, 0) < stop - start, load(singles, start), rest)
+
+
+@helper
+def padded(count: int) -> int:
+    return (count + WIDTH - 1) // WIDTH * WIDTH
+
+
+@slicing_helper
+def aligned(singles: Singles) -> Singles:
+    """The part of an array, made WIDTH too long, from its first cache line on. Straddling two lines is slow."""
+    return singles[-np.int64(singles.ctypes.data) % _CACHE_LINE // 4 :]

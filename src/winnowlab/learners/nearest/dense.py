@@ -1,0 +1,109 @@
+"""Distances among dense rows. Estimates are made for a tile of 32 rows and four queries at a time, in registers."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from winnowlab.core.arrays import Floats, Indices
+from winnowlab.core.jit import helper, kernel
+from winnowlab.core.lanes import WIDTH, Lanes, Singles, aligned, load, padded, spread, store
+from winnowlab.core.pool import parallel_blocks
+from winnowlab.learners.nearest.axes import Axes, difference, position
+
+Four = tuple[Any, Any, Any, Any]
+
+
+class DensePoints(NamedTuple):
+    axes: Axes
+    table: Floats  # scaled values, with shape (points, axes)
+    tiles: Singles  # the same, flat, in the order tile, axis, lane
+
+
+def dense_points(columns: Floats, axes: Axes, rows: Indices) -> DensePoints:
+    """The given rows of values with shape (columns, rows)."""
+    n_tiles = padded.py_func(len(rows)) // WIDTH  # type: ignore[attr-defined]
+    tiles = aligned.py_func(np.empty((n_tiles * len(axes) + 1) * WIDTH, np.float32))  # type: ignore[attr-defined]
+    points = DensePoints(axes, np.empty((len(rows), len(axes))), tiles)
+    every = np.arange(len(axes), dtype=np.uint32)
+    parallel_blocks(lambda *block: place(columns, every, rows, *block, points), n_tiles, WIDTH * len(axes))
+    return points
+
+
+@kernel
+def place(columns: Floats, chosen: Indices, rows: Indices, start: int, stop: int, points: DensePoints) -> None:
+    """Fill some tiles, and their rows of the table. Axis i comes from the column `chosen[i]`."""
+    for tile in range(start, stop):
+        members = rows[tile * WIDTH : (tile + 1) * WIDTH]
+        table = points.table[tile * WIDTH :]
+        for axis in range(len(chosen)):
+            values, origin, scale = columns[chosen[axis]], points.axes[axis]["origin"], points.axes[axis]["scale"]
+            lanes = points.tiles[(tile * len(chosen) + axis) * WIDTH :]
+            store(lanes, 0, spread(0.0))
+            for lane in range(len(members)):
+                table[lane, axis] = lanes[lane] = position(values[members[lane]], origin, scale)
+
+
+@helper
+def exact_dense(points: DensePoints, a: int, b: int, axes: Indices, squared: bool) -> float:
+    """The distance that counts: a float64 sum in the order of the columns."""
+    total = 0.0
+    for axis in axes:
+        apart = difference(points.table[a, axis], points.table[b, axis], points.axes[axis])
+        total += apart * apart if squared else apart
+    return total
+
+
+@helper
+def locate_four(points: DensePoints, first: int, last: int) -> Four:
+    """Where four points from `first` on begin in the tiles. Those past `last` repeat it."""
+    a, b, c, d = first, min(first + 1, last), min(first + 2, last), min(first + 3, last)
+    return locate(points, a), locate(points, b), locate(points, c), locate(points, d)
+
+
+@helper
+def locate(points: DensePoints, point: int) -> np.uint64:
+    return np.uint64(point // WIDTH * WIDTH * len(points.axes) + point % WIDTH)
+
+
+@helper
+def add_axes(points: DensePoints, first: int, queries: Four, axes: Indices, squared: bool, sums: Four) -> Four:
+    """`sums` plus the distances, along some axes, from four located points to the tile that begins at `first`."""
+    tiles = points.tiles
+    a, b, c, d = sums
+    for axis in axes:
+        at = np.uint64(axis) * np.uint64(WIDTH)
+        tile = load(tiles, first * len(points.axes) + np.int64(at))
+        p, q = spread(tiles[queries[0] + at]), spread(tiles[queries[1] + at])
+        r, s = spread(tiles[queries[2] + at]), spread(tiles[queries[3] + at])
+        about = points.axes[axis]
+        if about["plain"]:
+            a, b = _plus(a, tile - p, squared), _plus(b, tile - q, squared)
+            c, d = _plus(c, tile - r, squared), _plus(d, tile - s, squared)
+        else:
+            a, b = _plus(a, difference(tile, p, about), squared), _plus(b, difference(tile, q, about), squared)
+            c, d = _plus(c, difference(tile, r, about), squared), _plus(d, difference(tile, s, about), squared)
+    return a, b, c, d
+
+
+@helper
+def _plus(total: Lanes, apart: Lanes, squared: bool) -> Lanes:
+    return total + apart * apart if squared else total + abs(apart)
+
+
+@helper
+def four_zeros() -> Four:
+    return spread(0.0), spread(0.0), spread(0.0), spread(0.0)
+
+
+@helper
+def load_four(estimates: Singles, start: int, stride: int) -> Four:
+    a, b = load(estimates, start), load(estimates, start + stride)
+    return a, b, load(estimates, start + 2 * stride), load(estimates, start + 3 * stride)
+
+
+@helper
+def store_four(estimates: Singles, start: int, stride: int, sums: Four) -> None:
+    store(estimates, start, sums[0])
+    store(estimates, start + stride, sums[1])
+    store(estimates, start + 2 * stride, sums[2])
+    store(estimates, start + 3 * stride, sums[3])

@@ -1,0 +1,135 @@
+"""From estimated distances to the few points that may be among the k nearest, almost without branches."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from winnowlab.core.arrays import Floats, Indices, Words
+from winnowlab.core.bits import trailing_zeros
+from winnowlab.core.jit import helper
+from winnowlab.core.lanes import (
+    WIDTH,
+    Singles,
+    as_bits,
+    choose,
+    greater,
+    largest,
+    lesser,
+    load,
+    load_until,
+    spread,
+    store,
+)
+
+# Distances that agree to this share of a column's range differ only by rounding: 0.2 is as far from 0.1 as from 0.3.
+_TIE = 2.0**-42
+_ROUNDING = 2.0**-24
+
+
+class Slack(NamedTuple):
+    """Estimates further apart than `relative * d + root * sqrt(d) + absolute` are in their true order, and not tied."""
+
+    relative: float
+    root: float
+    absolute: float
+
+
+class Shortlist(NamedTuple):
+    """Room for one query's candidates. Each array is a tile longer than there are points to search."""
+
+    points: Indices
+    estimates: Singles
+    places: Singles  # how many of the k places each would fill
+    exact: Floats
+    hits: Words
+
+
+def new_shortlist(n_points: int) -> Shortlist:
+    room = n_points + 2 * WIDTH
+    singles = np.zeros(room, np.float32), np.zeros(room, np.float32)
+    return Shortlist(np.empty(room, np.uint32), *singles, np.empty(room), np.empty(room, np.uint64))
+
+
+def places_filled(weights: Floats) -> Floats:
+    """How many neighbours each row counts as: a weight of 2 is two copies, and a light row is still one."""
+    return np.maximum(np.floor(weights + 0.5), 1.0)
+
+
+@helper
+def rounding_slack(n_axes: int, extent: float, squared: bool) -> Slack:
+    """Three times the bound on float32's error, where the points searched lie within `extent` of the origin."""
+    relative, moved = 3 * (n_axes + 8) * _ROUNDING, 12 * _ROUNDING * extent
+    if squared:
+        return Slack(relative, moved * np.sqrt(n_axes), moved * moved * n_axes)
+    return Slack(relative, 0.0, moved * n_axes)
+
+
+@helper
+def blur(estimate: float, slack: Slack) -> float:
+    width: float = slack.relative * estimate + slack.root * np.sqrt(estimate) + slack.absolute
+    return width
+
+
+@helper
+def tied_up_to(distance: float, squared: bool) -> float:
+    """The greatest exact distance that ties with this one."""
+    length = np.sqrt(distance) if squared else distance
+    length += _TIE * (1 + length)
+    return length * length if squared else length
+
+
+@helper
+def shortlist(estimates: Singles, start: int, stop: int, k: int, slack: Slack, found: Shortlist) -> int:
+    """List the points of a stretch that may be as near as its k-th nearest. Returns their number.
+
+    One pass deals the points into buckets. The k-th least of the buckets' minima bounds the k-th least of all,
+    and with twice k buckets few other points are under it. `estimates` must go on for a tile beyond `stop`.
+    """
+    n_buckets = (2 * k + WIDTH - 1) // WIDTH * WIDTH
+    bound = np.finfo(np.float32).max
+    if n_buckets < stop - start + WIDTH:
+        for bucket in range(0, n_buckets, WIDTH):
+            least, first = spread(np.inf), start + bucket
+            while first + WIDTH <= stop:
+                least = lesser(load(estimates, first), least)
+                first += n_buckets
+            store(found.estimates, bucket, lesser(load_until(estimates, min(first, stop), stop, np.inf), least))
+            store(found.places, bucket, spread(1.0))
+        kth = kth_estimate(found, n_buckets, k)
+        bound = min(bound, np.float32(kth + blur(kth, slack)))
+    return _list_within(estimates, start, stop, bound, found)
+
+
+@helper
+def kth_estimate(found: Shortlist, count: int, k: int) -> float:
+    """The least estimate up to which k places are filled, or else the greatest, by counting what lies below each."""
+    kth = spread(0.0)
+    for first in range(0, count, WIDTH):
+        own, below = load_until(found.estimates, first, count, 0.0), spread(0.0)
+        for other in range(count):
+            below = choose(found.estimates[other] < own, below + found.places[other], below)
+        kth = greater(choose(below < k, own, 0.0), kth)
+    value: float = largest(kth)
+    return value
+
+
+@helper
+def _list_within(estimates: Singles, start: int, stop: int, bound: float, found: Shortlist) -> int:
+    """Note the tiles with a point within the bound first, since a branch on each tile would often be mispredicted."""
+    n_hits, first = np.uint64(0), start
+    while first < stop:
+        bits = as_bits(load(estimates, first) <= bound)
+        found.hits[n_hits] = np.uint64(first) << np.uint64(WIDTH) | bits
+        n_hits += np.uint64(bits != 0)
+        first += WIDTH
+    count, hit = np.uint64(0), np.uint64(0)
+    while hit < n_hits:
+        # A tile with more hits goes to the back of the queue, so the loop has no inner one.
+        word = found.hits[hit]
+        point = (word >> np.uint64(WIDTH)) + np.uint64(trailing_zeros(word))
+        found.points[count], found.estimates[count] = point, estimates[point]
+        count += np.uint64(point < np.uint64(stop))
+        found.hits[n_hits] = word = word & (word - np.uint64(1))
+        n_hits += np.uint64(np.uint32(word) != 0)
+        hit += np.uint64(1)
+    return np.int64(count)  # type: ignore[return-value]

@@ -46,3 +46,11 @@ def awkward_table(seed, n_rows, n_columns, n_classes=3):
     if seed % 3 == 0:
         X = X[rng.integers(n_rows // 2, size=n_rows)]
     return X, rng.permutation(np.arange(n_rows) % n_classes), np.flatnonzero(kinds == 7).tolist()
+
+
+def nearest_first(distances, among):
+    """The rows flagged in `among`, with distances that differ only by rounding in the order of the rows."""
+    rows = np.flatnonzero(among)
+    rows = rows[np.argsort(distances[rows])]
+    steps = np.diff(distances[rows], prepend=0) > 2e-13 * (1 + distances[rows])
+    return rows[np.lexsort((rows, np.cumsum(steps)))]

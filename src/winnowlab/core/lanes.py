@@ -6,16 +6,16 @@ them to whatever vectors the processor has. They are for loops that it would not
 
 import operator
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import intrinsic, models, overload, register_jitable, register_model
 from numpy.typing import NDArray
 
-from winnowlab.core.jit import helper, slicing_helper
+from winnowlab.core.jit import Function, helper
 
 Lanes: TypeAlias = Any
 Singles = NDArray[np.float32]
@@ -147,6 +147,10 @@ def store(_: Any, singles: Any, start: Any, lanes: Any) -> Any:
     return types.void(singles, types.int64, lanes), codegen
 
 
+def _for_both(function: Function) -> Function:
+    return cast(Function, register_jitable(inline="always")(function))
+
+
 _POSITIONS = np.arange(WIDTH, dtype=np.float32)
 
 
@@ -156,12 +160,13 @@ def load_until(singles: Singles, start: int, stop: int, rest: float) -> Lanes:
     return choose(load(_POSITIONS, 0) < stop - start, load(singles, start), rest)
 
 
-@helper
+@_for_both
 def padded(count: int) -> int:
+    """Rounded up to whole lanes. Like `aligned`, it serves Python and kernels alike."""
     return (count + WIDTH - 1) // WIDTH * WIDTH
 
 
-@slicing_helper
+@_for_both
 def aligned(singles: Singles) -> Singles:
     """The part of an array, made WIDTH too long, from its first cache line on. Straddling two lines is slow."""
     return singles[-np.int64(singles.ctypes.data) % _CACHE_LINE // 4 :]

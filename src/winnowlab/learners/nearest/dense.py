@@ -21,8 +21,8 @@ class DensePoints(NamedTuple):
 
 def dense_points(columns: Floats, axes: Axes, rows: Indices) -> DensePoints:
     """The given rows of values with shape (columns, rows)."""
-    n_tiles = padded.py_func(len(rows)) // WIDTH  # type: ignore[attr-defined]
-    tiles = aligned.py_func(np.empty((n_tiles * len(axes) + 1) * WIDTH, np.float32))  # type: ignore[attr-defined]
+    n_tiles = padded(len(rows)) // WIDTH
+    tiles = aligned(np.empty((n_tiles * len(axes) + 1) * WIDTH, np.float32))
     points = DensePoints(axes, np.empty((len(rows), len(axes))), tiles)
     every = np.arange(len(axes), dtype=np.uint32)
     parallel_blocks(lambda *block: place(columns, every, rows, *block, points), n_tiles, WIDTH * len(axes))

@@ -1,0 +1,169 @@
+"""What Relief and ReliefF share: each column's difference to near rows of other classes, less that to its own."""
+
+import functools
+from typing import NamedTuple
+
+import numpy as np
+
+from winnowlab.core.arrays import Floats, Indices, Ints
+from winnowlab.core.jit import helper, kernel
+from winnowlab.core.lanes import WIDTH, Singles, aligned, padded
+from winnowlab.core.pool import parallel_map
+from winnowlab.data.dataset import Dataset
+from winnowlab.learners.nearest.axes import difference, range_axes
+from winnowlab.learners.nearest.dense import DensePoints, add_axes, dense_points, four_zeros, locate, store_four
+from winnowlab.learners.nearest.order import Points, by_layout, put_nearest_first
+from winnowlab.learners.nearest.shortlist import (
+    Shortlist,
+    Slack,
+    new_shortlist,
+    places_filled,
+    rounding_slack,
+    shortlist,
+)
+from winnowlab.learners.nearest.sparse import SparsePoints, estimate_sparse, next_difference, sparse_points
+
+# Queries that meet each tile while it is in the cache: more where the rows are long.
+_FEW_QUERIES, _MANY_QUERIES, _LONG_ROW = 4, 16, 64
+# The parts that are summed apart depend on the data's shape alone, so any number of threads gives the same bits.
+_LEAST_PART_WORK, _MOST_PARTS, _MOST_PARTIAL_SUMS = 1 << 23, 128, 1 << 22
+
+
+class _Sides(NamedTuple):
+    """The points lie side by side: a class is a side, or all other classes are one."""
+
+    of_point: Ints
+    starts: Ints
+    totals: Floats  # each side's weight
+    weights: Floats
+    places: Floats  # how many neighbours each point counts as
+    pull_up_to: Floats  # the summed pull of the nearest 0, 1, ..., k neighbours
+
+
+class _Room(NamedTuple):
+    axes: Indices  # all of them
+    is_plain: bool  # whether all of them are
+    estimates: Singles
+    stride: int  # from one query's estimates to the next one's
+    sums: Floats
+    found: Shortlist
+
+
+def relief_sums(data: Dataset, sides: Ints, rows: Ints, row_weights: Floats, pulls: Floats, label: str) -> Floats:
+    """The weighted sum over some rows. Of each side's rows, the r-th nearest counts in proportion to `pulls[r]`."""
+    order = np.argsort(sides, kind="stable")
+    points, weights = _points(data, order), data.weights[order]
+    starts = np.append(0, np.cumsum(np.bincount(sides)))
+    pull_up_to = np.append(0.0, np.cumsum(pulls))
+    layout = _Sides(sides[order], starts, np.bincount(sides, data.weights), weights, places_filled(weights), pull_up_to)
+    asking = np.bincount(rows, row_weights, data.n_rows)[order]
+    queries = np.flatnonzero(asking)
+    at_once = 1 if data.sparse else _MANY_QUERIES if data.n_features > _LONG_ROW else _FEW_QUERIES
+    step = _part_size(len(queries), data.n_rows, data.n_features)
+
+    def sum_part(start: int) -> Floats:
+        sums = np.zeros(data.n_features)
+        _sum_queries(points, layout, queries[start : start + step], asking, at_once, _room(points, at_once), sums)
+        return sums
+
+    return functools.reduce(np.add, parallel_map(sum_part, range(0, len(queries), step), label))
+
+
+def _points(data: Dataset, order: Ints) -> Points:
+    axes = range_axes(data)
+    axes["gap"] = 1 - 1 / np.maximum(data.label_counts, 1)
+    if data.sparse:
+        return sparse_points(data.values.take_rows(order), axes, False)
+    return dense_points(data.values.to_columns(), axes, order.astype(np.uint32))
+
+
+def _part_size(n_queries: int, n_rows: int, n_columns: int) -> int:
+    worth_a_thread = n_queries * n_rows * (n_columns + WIDTH) // _LEAST_PART_WORK
+    n_parts = max(1, min(worth_a_thread, _MOST_PARTS, _MOST_PARTIAL_SUMS // n_columns))
+    return -(-n_queries // (n_parts * _MANY_QUERIES)) * _MANY_QUERIES
+
+
+def _room(points: Points, at_once: int) -> _Room:
+    n_points = len(points.table if isinstance(points, DensePoints) else points.from_zero)
+    stride = padded(n_points) + WIDTH
+    estimates = aligned(np.zeros(at_once * stride + WIDTH, np.float32))
+    axes, is_plain = np.arange(len(points.axes), dtype=np.uint32), bool(points.axes["plain"].all())
+    return _Room(axes, is_plain, estimates, stride, np.empty(n_points), new_shortlist(n_points))
+
+
+@kernel
+def _sum_queries(
+    points: Points, sides: _Sides, queries: Ints, asking: Floats, at_once: int, room: _Room, sums: Floats
+) -> None:
+    """Estimate the distances of a few queries to all points, then find and weigh their neighbours side by side."""
+    k, total, found = len(sides.pull_up_to) - 1, 0.0, room.found
+    for side_total in sides.totals:
+        total += side_total
+    for first in range(0, len(queries), at_once):
+        group = queries[first : first + at_once]
+        slack = _estimate(points, group, room)
+        for member in range(len(group)):
+            query, estimates = group[member], room.estimates[member * room.stride :]
+            own = sides.of_point[query]
+            if sides.places[query] == 1:  # A heavier row has copies of itself for neighbours.
+                estimates[query] = np.inf
+            for side in range(len(sides.totals)):
+                count = shortlist(estimates, sides.starts[side], sides.starts[side + 1], k, slack, found)
+                count = put_nearest_first(points, query, room.axes, False, found, count, k, slack)
+                pull = _share_places(sides, query, found, count)
+                factor = -1.0 if side == own else sides.totals[side] / (total - sides.totals[own])
+                for near in range(count):
+                    share = asking[query] * factor * found.exact[near] / pull
+                    _add_differences(points, query, np.int64(found.points[near]), share, room.is_plain, sums)
+
+
+@helper
+def _share_places(sides: _Sides, query: int, found: Shortlist, count: int) -> float:
+    """Fill the k places, nearest first. Leaves each neighbour's pull in `found.exact`, and returns their sum."""
+    filled, total = 0, 0.0
+    for near in range(count):
+        point = found.points[near]
+        until = int(min(filled + sides.places[point] - (point == query), len(sides.pull_up_to) - 1))
+        pull = (sides.pull_up_to[until] - sides.pull_up_to[filled]) * (sides.weights[point] / sides.places[point])
+        found.exact[near], filled, total = pull, until, total + pull
+    return total
+
+
+@helper
+def _estimate_dense(points: DensePoints, group: Ints, room: _Room) -> Slack:
+    last = len(group) - 1
+    for tile in range(0, len(points.table), WIDTH):
+        for first in range(0, len(group), 4):
+            a, b = locate(points, group[first]), locate(points, group[min(first + 1, last)])
+            c, d = locate(points, group[min(first + 2, last)]), locate(points, group[min(first + 3, last)])
+            sums = add_axes(points, tile, (a, b, c, d), room.axes, False, four_zeros())
+            store_four(room.estimates, first * room.stride + tile, room.stride, sums)
+    return rounding_slack(len(points.axes), 1.0, False)
+
+
+@helper
+def _estimate_sparse(points: SparsePoints, group: Ints, room: _Room) -> Slack:
+    return estimate_sparse(points, group[0], False, room.sums, room.estimates)
+
+
+@helper
+def _add_dense(points: DensePoints, a: int, b: int, share: float, is_plain: bool, sums: Floats) -> None:
+    row_a, row_b = points.table[a], points.table[b]
+    if is_plain:
+        for axis in range(len(sums)):
+            sums[axis] += share * abs(row_a[axis] - row_b[axis])
+    else:
+        for axis in range(len(sums)):
+            sums[axis] += share * difference(row_a[axis], row_b[axis], points.axes[axis])
+
+
+@helper
+def _add_sparse(points: SparsePoints, a: int, b: int, share: float, _is_plain: bool, sums: Floats) -> None:
+    at_a, at_b = points.by_point.starts[a], points.by_point.starts[b]
+    while at_a < points.by_point.starts[a + 1] or at_b < points.by_point.starts[b + 1]:
+        axis, apart, at_a, at_b = next_difference(points, a, b, at_a, at_b)
+        sums[axis] += share * apart
+
+
+_estimate = by_layout(_estimate_dense, _estimate_sparse)
+_add_differences = by_layout(_add_dense, _add_sparse)

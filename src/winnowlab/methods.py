@@ -10,10 +10,12 @@ from winnowlab.prepare.log import Log
 from winnowlab.prepare.scale import Scale
 from winnowlab.prepare.smooth import Smooth
 from winnowlab.prepare.words import Words
+from winnowlab.rankers.ga_knn import GaKnn
 from winnowlab.rankers.mic import Mic
 from winnowlab.rankers.moments import Correlation, Fisher, SignalToNoise, Variance, Variation, WelchT
 from winnowlab.rankers.one_r import OneR
 from winnowlab.rankers.ranks import Gamma, Kendall, Spearman
+from winnowlab.rankers.relief import Relief, ReliefF
 from winnowlab.rankers.tables import ChiSquared, GainRatio, Gini, InfoGain, Significance, SymmetricalUncertainty
 from winnowlab.selectors.all import All
 from winnowlab.selectors.top import Top

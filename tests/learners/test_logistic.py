@@ -1,0 +1,109 @@
+import numpy as np
+import pytest
+from scipy.optimize import minimize
+from scipy.special import log_softmax, softmax
+
+from tests.support import make_dataset, mixed_table
+from winnowlab.core.subsets import Moves
+from winnowlab.data.encoding import Encoding
+from winnowlab.learners import logistic
+from winnowlab.learners.logistic import Logistic
+
+
+def obvious_logistic(train, test):
+    encoding = Encoding.fit(train).varying()
+    X, asked = (np.column_stack([np.ones(d.n_rows), encoding.columns(d.values, True).T]) for d in (train, test))
+    targets = np.eye(train.n_classes)[train.y] * train.weights[:, np.newaxis]
+
+    def scores(rows, flat):
+        return np.column_stack([rows @ flat.reshape(X.shape[1], -1), np.zeros(len(rows))])
+
+    def objective(flat):
+        logs, slopes = log_softmax(scores(X, flat), axis=1), flat * (np.arange(len(flat)) >= train.n_classes - 1)
+        gradient = X.T @ (np.exp(logs) * train.weights[:, np.newaxis] - targets)[:, :-1]
+        return -(targets * logs).sum() + 1e-8 * slopes @ slopes, gradient.ravel() + 2e-8 * slopes
+
+    start = np.zeros(X.shape[1] * (train.n_classes - 1))
+    return softmax(scores(asked, minimize(objective, start, jac=True, tol=1e-10).x), axis=1)
+
+
+def overlapping_table(seed, n_classes):
+    X, y, nominal = mixed_table(seed, n_rows=240, n_classes=n_classes)
+    y[::3] = y[::3][::-1]
+    return X, y, nominal
+
+
+def halves(data):
+    return data.take_rows(np.arange(data.n_rows - 30)), data.take_rows(np.arange(data.n_rows - 30, data.n_rows))
+
+
+@pytest.fixture(params=["newton", "few columns at once", "conjugate gradients"])
+def solver(request, monkeypatch):
+    if request.param == "few columns at once":
+        monkeypatch.setattr(logistic, "_FEW_CELLS", 1500)
+        monkeypatch.setattr(logistic, "_MOST_GROWTH", 0)
+    if request.param == "conjugate gradients":
+        monkeypatch.setattr(logistic, "_MOST_NEWTON_COEFFICIENTS", 0)
+
+
+@pytest.mark.parametrize("n_classes", [2, 4])
+@pytest.mark.parametrize("seed", range(2))
+def test_it_finds_the_minimum_for_either_storage(seed, n_classes, solver):
+    X, y, nominal = overlapping_table(seed, n_classes)
+    weights = np.random.default_rng(seed).random(len(y)) * 3 + 0.1
+    dense, sparse = (halves(make_dataset(X, y, nominal=nominal, weights=weights, sparse=s)) for s in (False, True))
+    probabilities = Logistic().predict(*dense, 0)
+    np.testing.assert_allclose(probabilities, obvious_logistic(*dense), atol=1e-6)
+    np.testing.assert_equal(Logistic().predict(*sparse, 0), probabilities)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_moves_give_the_probabilities_of_refitting(seed, solver):
+    X, y, nominal = overlapping_table(seed, 2 + seed % 3)
+    X[:, 4] = X[:, 0] if seed % 2 else 1.0
+    train, test = halves(make_dataset(X, y, nominal=nominal, sparse=seed > 2))
+    rng = np.random.default_rng(seed)
+    parent = np.flatnonzero(rng.random(6) < 0.5)
+    moves = Moves.of(parent, [[], parent, *np.arange(6)[:, np.newaxis], *(rng.permutation(6)[:3] for _ in range(3))])
+    predictor = Logistic().subset_predictor(train, test, 0)
+    for move, shared in enumerate(predictor(moves)):
+        subset = moves.subset(move)
+        refitted = Logistic().predict(train.take_columns(subset), test.take_columns(subset), 0)
+        np.testing.assert_allclose(shared, refitted, atol=1e-6)
+        np.testing.assert_equal(shared, predictor(moves.between(move, move + 1))[0])
+
+
+@pytest.mark.parametrize("n_classes", [2, 3])
+@pytest.mark.parametrize("weight", [1e-3, 1, 1e9])
+def test_it_converges_on_separable_and_collinear_columns(n_classes, weight, solver):
+    rng = np.random.default_rng(0)
+    y = np.arange(90) % n_classes
+    telling, noise = y + rng.random(90) * 0.8, rng.normal(size=90)
+    data = make_dataset(np.column_stack([telling, telling, noise, telling + noise]), y, weights=np.full(90, weight))
+    probabilities = Logistic().subset_predictor(data, data, 0)(Moves.of([0, 1, 2, 3], [[], [0], [0, 1], [0, 1, 3]]))
+    assert probabilities[:3, np.arange(90), y].min() > 0.99
+    only_noise = data.take_columns([2])
+    np.testing.assert_allclose(probabilities[3], Logistic().predict(only_noise, only_noise, 0), atol=1e-6)
+
+
+def test_the_classes_names_change_no_bit():
+    X, y, nominal = mixed_table(0, n_classes=3)
+    renamed = np.array([2, 0, 1])
+    first, second = (Logistic().predict(*halves(make_dataset(X, z, nominal=nominal)), 0) for z in (y, renamed[y]))
+    np.testing.assert_equal(first, second[:, renamed])
+
+
+@pytest.mark.parametrize("n_classes", [2, 3, 4])
+def test_a_class_that_training_lacks_is_never_predicted(n_classes):
+    X, y, nominal = mixed_table(0, n_classes=n_classes)
+    data = make_dataset(X, y, nominal=nominal)
+    probabilities = Logistic().predict(data.take_rows(np.flatnonzero(y != 1)), data, 0)
+    assert not probabilities[:, 1].any()
+    assert probabilities.sum(axis=1) == pytest.approx(1)
+
+
+def test_a_column_that_names_the_rows_is_ignored():
+    X, y, _ = overlapping_table(0, 2)
+    data = make_dataset(np.column_stack([X[:, 0], np.arange(len(y))]), y, nominal=[1])
+    without = data.take_columns([0])
+    np.testing.assert_equal(Logistic().predict(data, data, 0), Logistic().predict(without, without, 0))

@@ -1,6 +1,7 @@
 """The catalog: one line for each method. The text form, the command line and the tests all read it."""
 
 from winnowlab.learners.knn import Knn
+from winnowlab.learners.logistic import Logistic
 from winnowlab.learners.naive_bayes import NaiveBayes
 from winnowlab.prepare.add_noise import AddNoise
 from winnowlab.prepare.balance import Balance

@@ -14,6 +14,7 @@ from winnowlab import InputError
 
 NAN = np.nan
 SPARSE = ["impute(mean)", "impute", "impute(mode)", "impute(constant, value=-1)", "log", "scale(shift=False)"]
+SPARSE += ["scale(range, shift=False)"]
 DENSE = ["scale", "scale(range)", "smooth(mean)", "smooth", "smooth(boundary)", "smooth(boundary, observed=True)"]
 
 

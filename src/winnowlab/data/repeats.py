@@ -5,17 +5,23 @@ from collections.abc import Hashable, Iterable, Sequence
 
 import numpy as np
 
-from winnowlab.core.arrays import Flags, Ints
+from winnowlab.core.arrays import Flags, Floats, Ints
 from winnowlab.data.dataset import Dataset
 from winnowlab.data.matrix import Matrix
+
+_HASHED_COLUMNS = 32
+_ODD_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
 def first_equal_rows(data: Dataset) -> Ints:
     """For each row, the first row with the same features and texts."""
-    values = data.values
-    rows = Matrix.from_sparse(values.to_sparse().T) if data.sparse else Matrix.from_dense(values.to_columns())
-    keys = _column_keys(rows)
-    return first_equal(zip(keys, *data.texts.values(), strict=True) if data.texts else keys)
+    first = np.arange(data.n_rows)
+    rows = first.copy() if data.sparse else _shortlist(data.values.to_columns())
+    values = data.values.take_rows(rows)
+    turned = Matrix.from_sparse(values.to_sparse().T) if data.sparse else Matrix.from_dense(values.to_columns())
+    keys = zip(_column_keys(turned), *(texts[rows] for texts in data.texts.values()), strict=True)
+    first[rows] = rows[_first_equal(keys)]
+    return first
 
 
 def first_equal_columns(data: Dataset) -> Ints:
@@ -24,7 +30,7 @@ def first_equal_columns(data: Dataset) -> Ints:
     for column, labels in data.labels.items():
         numbers = data.values.take_columns(np.array([column])).to_columns()[0]
         keys[column] = tuple(np.array([*labels, None], object)[np.nan_to_num(numbers, nan=-1).astype(np.int64)])
-    return first_equal(keys)
+    return _first_equal(keys)
 
 
 def conflicting_rows(data: Dataset, first: Ints) -> Flags:
@@ -32,15 +38,30 @@ def conflicting_rows(data: Dataset, first: Ints) -> Flags:
     return np.isin(first, first[data.y != data.y[first]])
 
 
-def first_equal(keys: Iterable[Hashable]) -> Ints:
+def _first_equal(keys: Iterable[Hashable]) -> Ints:
     """For each key, where it first occurs."""
     seen: dict[Hashable, int] = {}
     return np.fromiter(map(seen.setdefault, keys, itertools.count()), np.int64)
 
 
-def _column_keys(matrix: Matrix) -> Sequence[bytes]:
-    cells = matrix.cells + 0.0  # One pattern of bits for both zeros, and one for every NaN.
+def _shortlist(columns: Floats) -> Ints:
+    """The rows that may have an equal, by a hash of their first cells. Most rows of most tables have none."""
+    hashes = np.zeros(columns.shape[1], np.uint64)
+    for column in columns[:_HASHED_COLUMNS]:
+        hashes = (hashes ^ (hashes >> np.uint64(32)) ^ _canonical(column).view(np.uint64)) * _ODD_MULTIPLIER
+    _, inverse, counts = np.unique(hashes, return_inverse=True, return_counts=True)
+    return np.flatnonzero(counts[inverse] > 1)
+
+
+def _canonical(cells: Floats) -> Floats:
+    """With one pattern of bits for both zeros, and one for every NaN."""
+    cells = cells + 0.0
     cells[np.isnan(cells)] = np.nan
+    return cells
+
+
+def _column_keys(matrix: Matrix) -> Sequence[bytes]:
+    cells = _canonical(matrix.cells)
     stored = np.column_stack([cells, matrix.rows]) if matrix.sparse else cells[:, None]
     raw, ends = stored.tobytes(), (matrix.starts * stored.shape[1] * stored.itemsize).tolist()
     return [raw[start:stop] for start, stop in itertools.pairwise(ends)]

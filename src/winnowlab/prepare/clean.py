@@ -9,7 +9,7 @@ from winnowlab.core.arrays import Flags
 from winnowlab.core.errors import InputError, counted, listing
 from winnowlab.core.method import param
 from winnowlab.data.dataset import Bystander, Dataset
-from winnowlab.data.repeats import conflicting_rows, first_equal, first_equal_columns, first_equal_rows
+from winnowlab.data.repeats import conflicting_rows, first_equal_columns, first_equal_rows
 from winnowlab.prepare.base import DatasetStep
 from winnowlab.prepare.edits import incomplete_rows, names_of, noted, without_rows
 from winnowlab.prepare.nasa import implausible_rows, inconsistent_rows
@@ -45,9 +45,8 @@ class Clean(DatasetStep, name="clean"):
             data = without_rows(data, inconsistent_rows(data), "clean", "whose metrics contradict each other")
         if self.repeated or self.conflicting:
             first = first_equal_rows(data)
-            is_repeat = self.repeated & (
-                first_equal((first * data.n_classes + data.y).tolist()) != np.arange(data.n_rows)
-            )
+            is_repeat = np.full(data.n_rows, self.repeated)
+            is_repeat[np.unique(first * data.n_classes + data.y, return_index=True)[1]] = False
             in_conflict = self.conflicting & conflicting_rows(data, first)[~is_repeat]
             data = without_rows(data, is_repeat, "clean", "equal to an earlier one")
             data = without_rows(data, in_conflict, "clean", "with an equal of another class")

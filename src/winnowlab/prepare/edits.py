@@ -16,11 +16,16 @@ def noted(data: Dataset, *notices: str) -> Dataset:
 
 
 def numeric_columns(data: Dataset) -> Ints:
-    return np.flatnonzero([column not in data.labels for column in range(data.n_features)])
+    return np.delete(np.arange(data.n_features), list(data.labels))
+
+
+def positions_of(data: Dataset, names: tuple[str, ...]) -> Ints:
+    return np.arange(len(names)) if names == data.names else data.positions(names)
 
 
 def names_of(data: Dataset, columns: Ints) -> tuple[str, ...]:
-    return tuple([data.names[column] for column in columns.tolist()])
+    """Of rising columns."""
+    return data.names if len(columns) == data.n_features else tuple([data.names[at] for at in columns.tolist()])
 
 
 def classes_by_appearance(data: Dataset) -> Ints:

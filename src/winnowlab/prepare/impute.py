@@ -12,7 +12,7 @@ from winnowlab.data.dataset import Dataset
 from winnowlab.prepare.base import Step, Transform
 from winnowlab.prepare.by_column import finite
 from winnowlab.prepare.edits import incomplete_rows, noted, with_cells, without_rows
-from winnowlab.prepare.summaries import level_weights, moments, summarise
+from winnowlab.prepare.summaries import level_weights, means_and_deviations, summarise
 
 
 @dataclasses.dataclass(frozen=True)
@@ -20,21 +20,17 @@ class Filling(Transform):
     fills: dict[str, float | str]  # a number, or a label, for each column
 
     def apply(self, data: Dataset) -> Dataset:
-        labels, numbers = dict(data.labels), np.full(data.n_features, np.nan)
-        columns = data.positions(self.fills)
-        fills = list(self.fills.values())
-        for place, (column, fill) in enumerate(zip(columns.tolist(), fills, strict=True)):
-            if isinstance(fill, str):
-                labels[column] += () if fill in labels[column] else (fill,)
-                fills[place] = labels[column].index(fill)
-        numbers[columns] = fills
+        labels, fills = dict(data.labels), [self.fills[name] for name in data.names]
+        for column in labels:
+            labels[column] += () if fills[column] in labels[column] else (str(fills[column]),)
+            fills[column] = labels[column].index(fills[column])
         values, data = data.values, data.replace(labels=labels)
         gaps = np.flatnonzero(np.isnan(values.cells))
         if len(gaps) == 0:
             return data
         cells = values.cells.copy()
         gaps_by_column = np.diff(gaps.searchsorted(values.starts))
-        cells[gaps] = numbers.repeat(gaps_by_column)
+        cells[gaps] = np.array(fills, np.float64).repeat(gaps_by_column)
         where = counted(int(np.count_nonzero(gaps_by_column)), "column")
         return noted(with_cells(data, cells), f"impute filled {counted(len(gaps), 'missing value')} in {where}.")
 
@@ -79,7 +75,7 @@ class Impute(Step, name="impute"):
         if self.by == "constant":
             return [self.value] * train.n_features
         if self.by == "mean":
-            return list(moments(train).means.tolist())
+            return list(means_and_deviations(train, deviations=False)[0].tolist())
         summary = summarise(train.codes.levels, level_weights(train), train.codes.level_starts)
         return list(np.nan_to_num(summary.medians if self.by == "median" else summary.modes).tolist())
 

@@ -13,8 +13,8 @@ from winnowlab.data.dataset import Dataset
 from winnowlab.data.matrix import Matrix, stored_cells
 from winnowlab.prepare.base import Step, Transform
 from winnowlab.prepare.by_column import ByColumn
-from winnowlab.prepare.edits import dense, names_of, noted, numeric_columns, with_cells
-from winnowlab.prepare.summaries import moments
+from winnowlab.prepare.edits import dense, names_of, noted, numeric_columns, positions_of, with_cells
+from winnowlab.prepare.summaries import means_and_deviations, ranges
 
 _LARGEST = float(np.finfo(np.float64).max)
 
@@ -30,7 +30,7 @@ class Scaling(ByColumn):
         if self.shift.any():
             data = dense(data)
         shifts, divisors = np.zeros(data.n_features), np.ones(data.n_features)
-        columns = data.positions(self.names)
+        columns = positions_of(data, self.names)
         shifts[columns], divisors[columns] = self.shift, self.divisor
         scaled = data.values._replace(cells=np.empty(len(data.values.cells)))
         _scale(data.values, shifts, divisors, scaled)
@@ -61,10 +61,12 @@ class Scale(Step, name="scale"):
 
     def fit(self, train: Dataset, seed: int) -> tuple[Dataset, Transform]:
         columns = numeric_columns(train)
-        lows, highs, means, deviations = (values[columns] for values in moments(train))
-        with np.errstate(over="ignore"):
-            shifts, spreads = (means, deviations) if self.to == "standard" else (lows, np.fmin(highs - lows, _LARGEST))
-        shifts = shifts if self.shift else np.zeros(len(columns))
+        if self.to == "standard":
+            shifts, spreads = means_and_deviations(train)
+        else:
+            shifts, highs = ranges(train)
+            spreads = 2 * np.minimum(highs / 2 - shifts / 2, _LARGEST / 2)
+        shifts, spreads = shifts[columns] if self.shift else np.zeros(len(columns)), spreads[columns]
         scaling = Scaling(names_of(train, columns), shifts, np.where(spreads > 0, spreads, 1.0))
         return scaling.apply(train), scaling
 

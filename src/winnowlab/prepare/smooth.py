@@ -12,8 +12,8 @@ from winnowlab.core.method import Takes, param
 from winnowlab.data.dataset import Dataset
 from winnowlab.prepare.base import Step, Transform
 from winnowlab.prepare.by_column import ByColumn
-from winnowlab.prepare.edits import dense, names_of, noted, numeric_columns, with_cells
-from winnowlab.prepare.summaries import Summary, level_weights, summarise
+from winnowlab.prepare.edits import dense, names_of, noted, numeric_columns, positions_of, with_cells
+from winnowlab.prepare.summaries import Summary, level_weights, ranges, summarise
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -28,7 +28,7 @@ class Smoothing(ByColumn):
             return data
         data = dense(data)
         cells = data.values.cells.copy()
-        _replace_by_stairs(cells, data.values.starts, data.positions(self.names), self.cuts, self.values)
+        _replace_by_stairs(cells, data.values.starts, positions_of(data, self.names), self.cuts, self.values)
         return noted(with_cells(data, cells), f"smooth changed {counted(len(self.names), 'numeric column')}.")
 
     @classmethod
@@ -77,8 +77,7 @@ class Smooth(Step, name="smooth"):
     def _bins(self, train: Dataset) -> tuple[Floats, Summary]:
         """Each column's edges, and a summary of each bin of each column."""
         levels, starts, weights = train.codes.levels, train.codes.level_starts, level_weights(train)
-        whole = summarise(levels, weights, starts)
-        lows, highs = np.nan_to_num(whole.lows)[:, None], np.nan_to_num(whole.highs)[:, None]
+        lows, highs = (ends[:, None] for ends in ranges(train))
         # Dividing last puts an edge on 0.3, not just above it. The power of two keeps the product finite.
         edges = (lows / 4096 + (highs / 4096 - lows / 4096) * np.arange(self.bins + 1) / self.bins) * 4096
         edges[:, -1:] = highs

@@ -13,15 +13,6 @@ from winnowlab.data.dataset import Dataset
 from winnowlab.data.matrix import Matrix, stored_cells, stored_rows
 
 
-class Moments(NamedTuple):
-    """All are 0 for a column with no known value."""
-
-    lows: Floats
-    highs: Floats
-    means: Floats
-    deviations: Floats  # of the population, as scikit-learn scales by
-
-
 class Summary(NamedTuple):
     """Of runs of rising values. All are NaN for an empty run."""
 
@@ -32,11 +23,29 @@ class Summary(NamedTuple):
     modes: Floats  # the smallest, if several are as common
 
 
-def moments(data: Dataset) -> Moments:
-    values, total, found = data.values, data.weights.sum(), np.zeros((4, data.n_features))
-    work_each = 3 * values.cells_per_column
-    parallel_blocks(lambda a, b: _moments(values, data.weights, total, a, b, found), data.n_features, work_each)
-    return Moments(*found)
+def ranges(data: Dataset) -> tuple[Floats, Floats]:
+    """Each column's lowest and highest value; 0 if it has none."""
+    values, lengths = data.values, np.diff(data.values.starts)
+    ends = np.zeros((2, data.n_features))
+    for extreme, found in zip((np.fmin, np.fmax), ends, strict=True):
+        found[lengths > 0] = extreme.reduceat(values.cells, values.starts[:-1][lengths > 0])
+        extreme(found, 0.0, out=found, where=(lengths < data.n_rows) | np.isnan(found))
+    return ends[0], ends[1]
+
+
+def means_and_deviations(data: Dataset, *, deviations: bool = True) -> tuple[Floats, Floats]:
+    """Deviations are the population's. Both are 0 for a column with no known value.
+
+    Unlike `data.moments`, this sums in row order: a filled-in mean that moved in its last bit could change a rank.
+    """
+    total, exponent = math.frexp(data.weights.sum())
+    values, shares, found = data.values, np.ldexp(data.weights, -exponent), np.zeros((2, data.n_features))
+
+    def measure(start: int, stop: int) -> None:
+        _measure(values, shares, total, deviations, start, stop, found)
+
+    parallel_blocks(measure, data.n_features, 2 * values.cells_per_column)
+    return found[0], found[1]
 
 
 def level_weights(data: Dataset) -> Floats:
@@ -53,34 +62,33 @@ def summarise(levels: Floats, weights: Floats, starts: Ints) -> Summary:
 
 
 @kernel
-def _moments(values: Matrix, weights: Floats, total: float, start: int, stop: int, found: Floats) -> None:
-    """Range, mean and deviation with no sort. Zeros, stored or not, are counted by subtraction.
+def _measure(values: Matrix, shares: Floats, total: float, spread: bool, start: int, stop: int, found: Floats) -> None:
+    """Mean and deviation with no sort. Zeros, stored or not, are counted by subtraction.
 
-    Sums are in units of a power of two near the largest value, so that squares neither overflow nor vanish.
+    The shares sum to under 1, and gaps are in units of about the largest value, so that nothing overflows.
     """
     for column in range(start, stop):
         cells, rows = stored_cells(values, column), stored_rows(values, column)
-        low, high, known, zeros = np.inf, -np.inf, total, total
+        low, high, known, zeros, mean = np.inf, -np.inf, total, total, 0.0
         for place in range(len(cells)):
-            value, weight = cells[place], weights[rows[place]]
-            known -= weight if value != value else 0.0
-            zeros -= weight if value != 0 else 0.0
-            low = value if value < low else low
-            high = value if value > high else high
-        if known == 0:
-            continue
+            value, share = cells[place], shares[rows[place]]
+            if value != value:
+                known -= share
+                continue
+            zeros -= share * (value != 0)
+            mean += share * value
+            low, high = value if value < low else low, value if value > high else high
+        zeros -= total - known
         if zeros > 0:
             low, high = min(low, 0.0), max(high, 0.0)
-        per_unit = math.ldexp(1.0, -max(math.frexp(max(-low, high))[1], -1000))
-        mean = 0.0
-        for place in range(len(cells)):
-            mean += weights[rows[place]] * (cells[place] * per_unit) if abs(cells[place]) > 0 else 0.0
-        mean = min(max(mean / known, low * per_unit), high * per_unit)
-        squares = zeros * mean**2
-        for place in range(len(cells)):
-            squares += weights[rows[place]] * (cells[place] * per_unit - mean) ** 2 if abs(cells[place]) > 0 else 0.0
-        found[0, column], found[1, column] = low, high
-        found[2, column], found[3, column] = mean / per_unit, math.sqrt(squares / known) / per_unit
+        found[0, column] = mean = min(max(mean / known, low), high) if known else 0.0
+        if spread and known:
+            per_unit = math.ldexp(1.0, -max(math.frexp(max(-low, high))[1], -1000))
+            squares = zeros * (mean * per_unit) ** 2
+            for place in range(len(cells)):
+                if abs(cells[place]) > 0:
+                    squares += shares[rows[place]] * (cells[place] * per_unit - mean * per_unit) ** 2
+            found[1, column] = math.sqrt(squares / known) / per_unit
 
 
 @kernel

@@ -7,6 +7,7 @@ from winnowlab.core.subsets import Moves
 from winnowlab.data.dataset import Dataset
 from winnowlab.data.encoding import Encoding
 from winnowlab.learners.base import Learner, SubsetPredictor
+from winnowlab.learners.class_order import classes_by_first_row, renumbered
 from winnowlab.learners.logistic_loss import Rows
 from winnowlab.learners.logistic_newton import NewtonModels
 
@@ -34,10 +35,10 @@ class _Predictor:
 
     def __init__(self, train: Dataset, test: Dataset) -> None:
         self._train, self._test, self._n_classes = train.values, test.values, train.n_classes
-        self._classes = _classes_in_model_order(train)
-        numbers = np.empty(train.n_classes, np.int64)
-        numbers[self._classes] = np.arange(len(self._classes))
-        self._rows = Rows.of(numbers[train.y], train.weights, len(self._classes))
+        # The first is the reference class. With over two, the penalty makes the fit depend a little on which it is.
+        is_binary = train.n_classes == 2
+        self._classes = np.flatnonzero(train.class_weights) if is_binary else classes_by_first_row(train)[::-1]
+        self._rows = Rows.of(renumbered(train, self._classes), train.weights, len(self._classes))
         self._encoding = _useful_encoding(train)
         self._widths = np.bincount(self._encoding.sources, minlength=train.n_features)
         n_outputs = len(self._encoding.sources)
@@ -87,17 +88,6 @@ class _Predictor:
 
     def _models(self, encoding: Encoding) -> NewtonModels:
         return NewtonModels(encoding, self._train, self._test, self._rows)
-
-
-def _classes_in_model_order(train: Dataset) -> Ints:
-    """The classes that have rows. The first is the reference, on which a penalised fit of over two depends.
-
-    It is the last to appear, whatever it is called.
-    """
-    if train.n_classes == 2:
-        return np.flatnonzero(train.class_weights)
-    classes, first_rows = np.unique(train.y, return_index=True)
-    return classes[np.argsort(-first_rows)].astype(np.int64)
 
 
 def _useful_encoding(train: Dataset) -> Encoding:

@@ -1,0 +1,152 @@
+"""Any scikit-learn classifier as a learner."""
+
+import inspect
+from abc import abstractmethod
+from typing import Any, ClassVar
+
+import numpy as np
+
+from winnowlab.core.arrays import Floats, Ints
+from winnowlab.core.errors import InputError, counted, listing
+from winnowlab.core.method import Takes, param
+from winnowlab.data.dataset import Dataset
+from winnowlab.data.encoding import NUMERIC, Encoding
+from winnowlab.learners.base import Learner, class_shares
+from winnowlab.learners.class_order import classes_by_first_row, renumbered
+
+# A table goes as a sparse matrix if it is large and mostly zeros, however it was stored.
+_FEW_CELLS = 1 << 20
+_SPARSE_SHARE = 0.1
+# For an estimator that takes no sparse matrix, such a table is made dense up to this size: 512 MB.
+_MOST_DENSE_CELLS = 1 << 26
+_MOST_NAMED_COLUMNS = 100
+
+
+class ScikitLearner(Learner):
+    """Fits a new estimator to numeric columns as they are, and to nominal ones one-hot.
+
+    Gaps are filled, unless the estimator takes NaN.
+    """
+
+    standardises: ClassVar[bool] = False
+
+    @abstractmethod
+    def make(self, class_names: list[str]) -> Any:
+        """An unfitted estimator, which will see the classes as their places in this list."""
+
+    def classes(self, train: Dataset) -> Ints:
+        """The classes that have rows, in the order in which the estimator sees them."""
+        return classes_by_first_row(train)
+
+    def probabilities(self, train: Dataset, test: Dataset, seed: int) -> Floats:
+        classes, encoding = self.classes(train), Encoding.fit(train)
+        encoding = encoding.varying() if self.standardises else encoding
+        if len(classes) == 1 or len(encoding.sources) == 0:
+            return class_shares(train, test.n_rows)
+        estimator = _seeded(self.make([train.target.classes[label] for label in classes]), seed)
+        known, asked = self._tables(estimator, encoding, train, test)
+        weights = {} if np.all(train.weights == 1) else {_weights_keyword(estimator) or "sample_weight": train.weights}
+        probabilities = np.zeros((test.n_rows, train.n_classes))
+        try:
+            estimator.fit(known, renumbered(train, classes), **weights)
+            probabilities[:, classes] = _predict(estimator, asked, len(classes))
+        except Exception as error:
+            error.add_note(f"{self} raised this on the columns {listing(train.names, _MOST_NAMED_COLUMNS)}")
+            raise
+        return probabilities
+
+    def _tables(self, estimator: Any, encoding: Encoding, train: Dataset, test: Dataset) -> list[Any]:
+        from sklearn.utils import get_tags
+
+        takes, n_cells = get_tags(estimator).input_tags, train.n_rows * len(encoding.sources)
+        if n_cells > _FEW_CELLS and np.count_nonzero(train.values.cells) < _SPARSE_SHARE * n_cells:
+            if takes.sparse:
+                return [self._sparse_table(encoding, data) for data in (train, test)]
+            if n_cells > _MOST_DENSE_CELLS:
+                size = counted(len(encoding.sources), "column")
+                raise InputError(f"{self} takes no sparse data, and {size} are too many to make dense; use fewer")
+        if takes.allow_nan:
+            encoding = encoding._replace(fills=np.where(encoding.labels == NUMERIC, np.nan, encoding.fills))
+        return [encoding.columns(data.values, self.standardises).T for data in (train, test)]
+
+    def _sparse_table(self, encoding: Encoding, data: Dataset) -> Any:
+        from scipy.sparse import csr_array
+
+        table = encoding.sparse(data.values).tocsr()
+        cells = table.data / encoding.deviations[table.indices] if self.standardises else table.data
+        # Many estimators refuse positions of 64 bits.
+        return csr_array((cells, table.indices.astype(np.int32), table.indptr.astype(np.int32)), table.shape)
+
+
+class Estimator(ScikitLearner, name="estimator"):
+    """A scikit-learn classifier of the user's. It is copied for each fit, and seeded unless it has a seed."""
+
+    estimator: Any = param(kw_only=False, doc="The classifier.")
+
+    @property
+    def takes(self) -> Takes:  # type: ignore[override]
+        return Takes.ANYTHING if _weights_keyword(self.estimator) else ~Takes.WEIGHTS
+
+    def classes(self, train: Dataset) -> Ints:
+        """In the order of their names, as when the user fits it."""
+        return np.flatnonzero(train.class_weights)
+
+    def make(self, class_names: list[str]) -> Any:
+        from sklearn.base import clone
+
+        estimator = clone(self.estimator)
+        for name, value in estimator.get_params().items():
+            if name.endswith("class_weight") and isinstance(value, dict):
+                estimator.set_params(**{name: _by_number(value, class_names)})
+        return estimator
+
+    def __repr__(self) -> str:
+        return " ".join(repr(self.estimator).split())
+
+
+def _by_number(by_class: dict[Any, float], class_names: list[str]) -> dict[int, float]:
+    """Weights that the user keyed by class, for the numbers that stand for the classes."""
+
+    def names(key: Any) -> set[str]:
+        return {key} if isinstance(key, str) else {str(key), f"{key:g}", str(float(key)), str(key == 1)}
+
+    by_name = {name: weight for key, weight in by_class.items() for name in names(key)}
+    return {number: by_name.get(name, 1.0) for number, name in enumerate(class_names)}
+
+
+def _seeded(estimator: Any, seed: int) -> Any:
+    unset = [name for name, value in estimator.get_params().items() if name.endswith("random_state") and value is None]
+    return estimator.set_params(**dict.fromkeys(unset, seed % 2**31))
+
+
+def _weights_keyword(estimator: Any) -> str | None:
+    """The keyword by which `fit` takes row weights, if it does."""
+    if hasattr(estimator, "steps"):
+        name, last = estimator.steps[-1]
+        keyword = _weights_keyword(last)
+        return keyword and f"{name}__{keyword}"
+    parameters = inspect.signature(estimator.fit).parameters
+    if "sample_weight" in parameters:
+        return "sample_weight"
+    passes_on = any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values())
+    return _weights_keyword(estimator.estimator) if passes_on and hasattr(estimator, "estimator") else None
+
+
+def _predict(estimator: Any, table: Any, n_classes: int) -> Floats:
+    if hasattr(estimator, "predict_proba"):
+        probabilities = np.asarray(estimator.predict_proba(table), np.float64)
+    elif hasattr(estimator, "decision_function"):
+        probabilities = _from_margins(np.asarray(estimator.decision_function(table), np.float64))
+    else:
+        probabilities = np.eye(n_classes)[estimator.predict(table)]
+    if not np.isfinite(probabilities).all():
+        raise InputError("the estimator's predictions are not all numbers; change its parameters, or choose another")
+    return probabilities
+
+
+def _from_margins(margins: Floats) -> Floats:
+    """Shares that order rows and classes as the margins do. A sigmoid would round all large margins to a tie."""
+    margins = np.column_stack([-margins, margins]) if margins.ndim == 1 else margins
+    tail = 0.5 / (1 + abs(margins))
+    shares = np.where(margins > 0, 1 - tail, tail)
+    return np.asarray(shares / shares.sum(axis=1, keepdims=True))

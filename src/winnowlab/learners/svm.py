@@ -1,0 +1,21 @@
+"""scikit-learn's support vector machine."""
+
+from typing import Any, ClassVar, Literal
+
+from winnowlab.core.method import param
+from winnowlab.learners.estimator import ScikitLearner
+
+
+class Svm(ScikitLearner, name="svm"):
+    """A support vector machine on standardised columns. Its scores order rows, but are not calibrated."""
+
+    standardises: ClassVar[bool] = True
+
+    kernel: Literal["rbf", "linear"] = param(default="rbf", doc="A Gaussian kernel, or a plain hyperplane.")
+    c: float = param(default=1.0, above=0, doc="The cost of a row on the wrong side of the margin.")
+    gamma: float | None = param(default=None, above=0, doc="The Gaussian's sharpness; by default 1 / columns.")
+
+    def make(self, class_names: list[str]) -> Any:
+        from sklearn.svm import SVC
+
+        return SVC(C=self.c, kernel=self.kernel, gamma=self.gamma or "auto")

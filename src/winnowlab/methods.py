@@ -2,7 +2,9 @@
 
 from winnowlab.learners.knn import Knn
 from winnowlab.learners.logistic import Logistic
+from winnowlab.learners.mlp import Mlp
 from winnowlab.learners.naive_bayes import NaiveBayes
+from winnowlab.learners.svm import Svm
 from winnowlab.prepare.add_noise import AddNoise
 from winnowlab.prepare.balance import Balance
 from winnowlab.prepare.clean import Clean

@@ -21,6 +21,7 @@ from winnowlab.rankers.ranks import Gamma, Kendall, Spearman
 from winnowlab.rankers.relief import Relief, ReliefF
 from winnowlab.rankers.tables import ChiSquared, GainRatio, Gini, InfoGain, Significance, SymmetricalUncertainty
 from winnowlab.selectors.all import All
+from winnowlab.selectors.decorrelate import Decorrelate
 from winnowlab.selectors.top import Top
 from winnowlab.validation.measures import (
     Accuracy,

@@ -20,9 +20,12 @@ from winnowlab.rankers.one_r import OneR
 from winnowlab.rankers.ranks import Gamma, Kendall, Spearman
 from winnowlab.rankers.relief import Relief, ReliefF
 from winnowlab.rankers.tables import ChiSquared, GainRatio, Gini, InfoGain, Significance, SymmetricalUncertainty
+from winnowlab.searches.best_first import BestFirst
+from winnowlab.searches.stepwise import Backward, Forward
 from winnowlab.selectors.all import All
 from winnowlab.selectors.decorrelate import Decorrelate
 from winnowlab.selectors.top import Top
+from winnowlab.selectors.wrapper import Wrapper
 from winnowlab.validation.measures import (
     Accuracy,
     Auc,

@@ -1,0 +1,63 @@
+"""Running a kernel that fits one model after another, each on its own columns."""
+
+from abc import abstractmethod
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from winnowlab.core.arrays import Floats, Ints
+from winnowlab.core.subsets import Moves
+from winnowlab.data.dataset import Dataset
+from winnowlab.learners.base import Learner, SubsetPredictor
+
+# Cells for one call of a kernel, which is some tenths of a second: Ctrl-C is seen only between calls.
+_MOST_CELLS = 1 << 23
+
+
+class Subsets(NamedTuple):
+    columns: Ints  # rising in each subset
+    starts: Ints
+
+    @classmethod
+    def of(cls, moves: Moves, n_columns: int) -> "Subsets":
+        offsets = np.arange(moves.n_moves + 1) * n_columns
+        parents = np.add.outer(offsets[:-1], moves.parent).reshape(-1)
+        keys = np.setxor1d(parents, np.repeat(offsets[:-1], np.diff(moves.starts)) + moves.flips, True)
+        return cls(keys % n_columns, np.searchsorted(keys, offsets))
+
+
+# (subsets, room, probabilities): fills in the probabilities, and returns for how many subsets. It stops at a model
+# that outgrows its arrays, whose sizes are proportional to `room`.
+Fitter = Callable[[Subsets, int, Floats], int]
+
+
+class SymbolicLearner(Learner):
+    @abstractmethod
+    def fitter(self, train: Dataset, test: Dataset, seed: int) -> Fitter:
+        """Do the work that all subsets share."""
+
+    def probabilities(self, train: Dataset, test: Dataset, seed: int) -> Floats:
+        every_column = Moves.of(np.arange(train.n_features), [[]])
+        return np.asarray(self.subset_predictor(train, test, seed)(every_column)[0])
+
+    def subset_predictor(self, train: Dataset, test: Dataset, seed: int) -> SubsetPredictor:
+        fit = self.fitter(train, test, seed)
+        n_rows, n_columns, cells_per_column = test.n_rows, train.n_features, train.codes.matrix.cells_per_column
+        shares = train.class_weights / train.weights.sum()
+
+        def predict(moves: Moves) -> Floats:
+            probabilities = np.empty((moves.n_moves, n_rows, len(shares)))
+            most_columns = len(moves.parent) + np.diff(moves.starts).max(initial=1)
+            step = max(1, int(_MOST_CELLS / (most_columns * cells_per_column)))
+            start, room = 0, 1
+            while start < moves.n_moves:
+                stop = min(start + step, moves.n_moves)
+                subsets = Subsets.of(moves.between(start, stop), n_columns)
+                n_fitted = fit(subsets, room, probabilities[start:stop])
+                probabilities[start + np.flatnonzero(np.diff(subsets.starts) == 0)] = shares
+                start += n_fitted
+                room *= 4 if start < stop else 1
+            return probabilities
+
+        return predict

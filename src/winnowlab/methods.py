@@ -1,9 +1,11 @@
 """The catalog: one line for each method. The text form, the command line and the tests all read it."""
 
+from winnowlab.learners.c45.learner import C45
 from winnowlab.learners.knn import Knn
 from winnowlab.learners.logistic import Logistic
 from winnowlab.learners.mlp import Mlp
 from winnowlab.learners.naive_bayes import NaiveBayes
+from winnowlab.learners.ripper.learner import Ripper
 from winnowlab.learners.svm import Svm
 from winnowlab.prepare.add_noise import AddNoise
 from winnowlab.prepare.balance import Balance

@@ -5,7 +5,7 @@ from __future__ import annotations
 import dataclasses
 import functools
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -16,6 +16,9 @@ from winnowlab.core.method import Method, Takes
 from winnowlab.data.cells import Cells
 from winnowlab.data.codes import Codes
 from winnowlab.data.matrix import Matrix
+
+if TYPE_CHECKING:
+    from winnowlab.data.schema import Schema
 
 View = TypeVar("View")
 
@@ -55,6 +58,8 @@ class Dataset:
     bystanders: tuple[Bystander, ...] = ()
     notices: tuple[str, ...] = ()
     source: str = "data"
+    schema: Schema | None = None  # how the source was read; steps and `take_columns` leave it as it is
+    source_rows: Ints | None = None  # None while the rows are those of the source
 
     @property
     def n_rows(self) -> int:
@@ -67,6 +72,11 @@ class Dataset:
     @property
     def n_classes(self) -> int:
         return len(self.target.classes)
+
+    @property
+    def row_numbers(self) -> Ints:
+        """Each row's position in the source, from 0."""
+        return np.arange(self.n_rows) if self.source_rows is None else self.source_rows
 
     @property
     def sparse(self) -> bool:
@@ -119,6 +129,7 @@ class Dataset:
         by_row = {name: getattr(self, name) for name in ("y", "weights", "groups", "time", "folds")}
         return self.replace(
             cells=self.cells.take_rows(rows),
+            source_rows=rows if self.source_rows is None else self.source_rows[rows],
             texts={name: texts[rows] for name, texts in self.texts.items()},
             **{name: vector[rows] for name, vector in by_row.items() if vector is not None},
         )

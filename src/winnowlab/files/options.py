@@ -1,9 +1,11 @@
 """The options that settle what reading a file would otherwise guess."""
 
 import dataclasses
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal, Self, get_args
+
+from winnowlab.core.errors import InputError, unknown
 
 Format = Literal["delimited", "arff", "excel", "parquet", "libsvm", "mat", "pairs", "indices", "messages"]
 
@@ -35,7 +37,7 @@ class ReadingOptions:
     decimal: Literal[".", ","] | None = None
     """The decimal mark; the other one then separates thousands."""
     missing: Sequence[str] | None = None
-    """The spellings of a missing value, in place of the usual ones. An empty cell is always missing."""
+    """What stands for a missing value, such as -999. No other label is then taken for one."""
     date_format: str | None = None
     """How dates are written, such as %d/%m/%Y."""
     exact_labels: bool = False
@@ -48,3 +50,30 @@ class ReadingOptions:
     """Columns that hold free text."""
     width: int | None = None
     """How many features a sparse file has."""
+
+    def given(self) -> dict[str, Any]:
+        """The options that are not at their defaults."""
+        values = ((field, getattr(self, field.name)) for field in dataclasses.fields(self))
+        return {field.name: value for field, value in values if value != field.default}
+
+    @classmethod
+    def of(cls, options: Mapping[str, Any]) -> Self:
+        """Check keywords, where None means the default and one name may stand for a list of one."""
+        given = {name: value for name, value in options.items() if value is not None}
+        for name in given.keys() - {field.name for field in dataclasses.fields(cls)}:
+            raise unknown("option", name, [field.name for field in dataclasses.fields(cls)])
+        for name in given.keys() & {"missing", "nominal", "numeric", "text"}:
+            given[name] = as_names(given[name])
+        for name, choices in (("format", get_args(Format)), ("decimal", (".", ","))):
+            if given.get(name, choices[0]) not in choices:
+                raise unknown(name, given[name], choices)
+        for name in given.keys() & {"skip", "width"}:
+            if not isinstance(given[name], int) or given[name] < 0:
+                raise InputError(f"{name} is {given[name]!r}; give a whole number, 0 or more")
+        return cls(**given)
+
+
+def as_names(names: Any) -> tuple[str, ...]:
+    if names is None:
+        return ()
+    return (str(names),) if isinstance(names, str | int | float) else tuple(map(str, names))

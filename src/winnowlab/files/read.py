@@ -1,6 +1,7 @@
 """From a path to a Table."""
 
 import csv
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +12,7 @@ from winnowlab.files.options import ReadingOptions
 from winnowlab.files.table import Table, default_names
 
 
-def read_table(path: str | Path, options: ReadingOptions) -> Table:
+def read_table(path: str | Path, options: ReadingOptions, expected: Sequence[str] = ()) -> Table:
     try:
         content = Path(path).read_bytes()
     except OSError as error:

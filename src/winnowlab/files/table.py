@@ -9,13 +9,14 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
-from winnowlab.core.arrays import Floats
+from winnowlab.core.arrays import Floats, Ints
+from winnowlab.files.names import distinct_names
 
 if TYPE_CHECKING:
     import polars as pl
 
 # "written" is text whose meaning the source leaves open: labels, dates, free text, or numbers such as 1.234,5.
-CellKind = Literal["nominal", "date", "written"]
+CellKind = Literal["nominal", "boolean", "date", "text", "written"]
 
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
@@ -25,7 +26,7 @@ class Table:
     source: str
     names: tuple[str, ...]
     # Rows x columns, a NumPy array or a SciPy CSC array, never to be changed. NaN is missing. A nominal
-    # cell is its label's number and a date is seconds since 1970. A "written" column has no meaning here.
+    # cell is its label's number and a date is seconds since 1970. Text has no meaning here.
     numbers: Any
     kinds: Mapping[int, CellKind] = dataclasses.field(default_factory=dict)  # of all but plain numbers
     labels: Mapping[int, tuple[str, ...]] = dataclasses.field(default_factory=dict)  # as the source declares
@@ -68,6 +69,34 @@ class Table:
         """Where a row or a cell is, for a message."""
         line = f"line {self.line_of(row)}" if self.line_of else f"row {row + 1}"
         return f"{self.source}, {line}" + ("" if position is None else f", column {self.names[position]!r}")
+
+    def with_column(self, other: Table, position: int, rows: Ints | None = None) -> Table:
+        """Add a column of another table at the end. `rows` gives the other's row for each of ours, or -1."""
+        order = np.arange(self.n_rows) if rows is None else rows
+        column = np.where(order < 0, np.nan, other.column_numbers(position)[order])[:, None]
+        if self.sparse:
+            from scipy.sparse import csc_array, hstack
+
+            numbers = hstack([self.numbers, csc_array(column)], format="csc")
+        else:
+            numbers = np.concatenate([self.numbers, column], axis=1)
+        last = len(self.names)
+
+        def originals(positions: Sequence[int]) -> list[pl.Series]:
+            import polars as pl
+
+            own = iter(self.cells([at for at in positions if at != last]))
+            indices = pl.Series(order).replace(-1, None)
+            return [other.cells([position])[0].gather(indices) if at == last else next(own) for at in positions]
+
+        name = other.names[position]
+        return self.replace(
+            names=(*self.names, name) if name not in self.names else distinct_names([*self.names, name])[0],
+            numbers=numbers,
+            kinds={**self.kinds, **({last: other.kinds[position]} if position in other.kinds else {})},
+            labels={**self.labels, **({last: other.labels[position]} if position in other.labels else {})},
+            originals=originals,
+        )
 
     def replace(self, **changes: Any) -> Table:
         return dataclasses.replace(self, **changes)

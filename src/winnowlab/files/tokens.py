@@ -91,7 +91,7 @@ def _byte(text: Bytes, at: int) -> int:
 
 @helper
 def _ends_word(byte: int) -> bool:
-    return byte == COMMA or byte <= SPACE or byte == PERCENT or byte == OPEN or byte == CLOSE  # noqa: SIM109
+    return (byte <= SPACE) | (byte == COMMA) | (byte == PERCENT) | (byte == OPEN) | (byte == CLOSE)
 
 
 @helper

@@ -1,0 +1,61 @@
+"""Putting a table's columns together as the features of a Dataset."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from winnowlab.core.arrays import Ints
+from winnowlab.data.cells import Cells
+from winnowlab.data.column import Column
+from winnowlab.data.dataset import Dataset, Target
+from winnowlab.data.matrix import Matrix
+from winnowlab.data.roles import check_finite, trusted
+from winnowlab.files.table import Table
+
+
+def assemble(table: Table, features: Ints, columns: Mapping[int, Column], target: Target) -> Dataset:
+    """A Dataset of every row, with no classes yet. A feature that is not among `columns` is plain numbers."""
+    is_whole = len(features) == len(table.names) and bool((np.diff(features) > 0).all())
+    read = {int(new): trusted(columns[int(features[new])]) for new in np.flatnonzero(np.isin(features, list(columns)))}
+    matrix = _matrix(table, None if is_whole else features, read)
+    if np.isinf(matrix.cells).any():
+        new = int(np.searchsorted(matrix.starts, np.isinf(matrix.cells).argmax(), side="right")) - 1
+        check_finite(read.get(new) or Column.as_declared(table, int(features[new])))
+    return Dataset(
+        Cells(matrix),
+        table.names if is_whole else tuple([table.names[position] for position in features.tolist()]),
+        target,
+        y=np.zeros(table.n_rows, np.uint32),
+        weights=np.ones(table.n_rows),
+        labels={new: column.type.labels for new, column in read.items() if column.has_labels},
+        source=table.source,
+    )
+
+
+def _matrix(table: Table, features: Ints | None, read: Mapping[int, Column]) -> Matrix:
+    numbers = table.numbers
+    if table.sparse:
+        return Matrix.from_sparse(_with_columns(numbers if features is None else numbers[:, features], read))
+    if features is None:
+        matrix = Matrix.from_dense(numbers)
+    elif numbers.flags.f_contiguous:
+        matrix = Matrix.from_columns(numbers.T.take(features, axis=0).astype(np.float64, copy=False))
+    elif len(features) and (np.diff(features) == 1).all():
+        matrix = Matrix.from_dense(numbers[:, features[0] : features[-1] + 1])
+    else:
+        matrix = Matrix.from_dense(numbers.take(features, axis=1))
+    for new, column in read.items():
+        matrix.to_columns()[new] = column.values
+    return matrix
+
+
+def _with_columns(numbers: Any, read: Mapping[int, Column]) -> Any:
+    from scipy.sparse import csc_array, hstack
+
+    if not read:
+        return numbers
+    order = np.arange(numbers.shape[1])
+    order[list(read)] = len(order) + np.arange(len(read))
+    blocks = [csc_array(column.values[:, None]) for column in read.values()]
+    return hstack([numbers, *blocks], format="csc")[:, order]

@@ -2,12 +2,13 @@ import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from tests.support import make_dataset
+from tests.support import make_context, make_dataset
 from winnowlab.core.pool import threads
 from winnowlab.core.subsets import Moves
 from winnowlab.learners.base import Learner
 from winnowlab.objectives import wrapper
 from winnowlab.objectives.wrapper import WrapperObjective
+from winnowlab.selectors.wrapper import Wrapper
 from winnowlab.validation.folds import make_splits
 from winnowlab.validation.measures import Auc, Rmse
 
@@ -83,3 +84,11 @@ def test_rows_of_one_class_make_all_subsets_equal():
     data = table()
     data = data.take_rows(np.flatnonzero(data.y == 0))
     assert WrapperObjective(data, RowSum(), Auc(), make_splits(data, 5), 0).score(MOVES).overall.tolist() == [0] * 5
+
+
+@pytest.mark.parametrize("pool", [True, False])
+@pytest.mark.parametrize("learner", ["naive_bayes", "logistic"])
+def test_23_positives_in_5589_rows_give_scores_and_columns(learner, pool):
+    choice = Wrapper(folds=30, pool=pool).choose(table(5589, 23), make_context(learner))
+    assert np.isfinite(choice.trace.scores).all()
+    assert len(choice.columns) >= 3

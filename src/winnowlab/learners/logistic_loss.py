@@ -25,7 +25,8 @@ class Rows(NamedTuple):
 
     targets: Floats  # (classes, rows): a row's weight under its own class, and else 0
     weights: Floats
-    null_intercepts: Floats  # those of the best model without columns
+    shares: Floats  # the best model without columns
+    null_intercepts: Floats
     null_loss: float
     unit: float  # a row's mean weight, which is the scale of losses
     noise: float  # the rounding error of a loss
@@ -37,12 +38,19 @@ class Rows(NamedTuple):
         room[y, np.arange(len(y))] = room[-1, : len(y)] = weights
         sizes = np.bincount(y, weights)
         total = float(sizes.sum())
-        loss = -float((sizes * np.log(sizes / total)).sum())
-        return cls(room[:-1], room[-1], np.log(sizes[1:] / sizes[0]), loss, total / len(y), 1e-14 * total)
+        shares, intercepts = sizes / total, np.log(sizes[1:] / sizes[0])
+        loss = -float((sizes * np.log(shares)).sum())
+        return cls(room[:-1], room[-1], shares, intercepts, loss, total / len(y), 1e-14 * total)
 
 
 def padded(n_rows: int) -> int:
     return -(-n_rows // _PADDED_TO) * _PADDED_TO
+
+
+@kernel
+def loss_scale(rows: Rows, loss: float) -> float:
+    """What tolerances are shares of: a row's weight, or the whole loss where the classes are all but separated."""
+    return min(rows.unit, loss + 1e-7 * rows.unit)
 
 
 def new_state(rows: Rows) -> Floats:

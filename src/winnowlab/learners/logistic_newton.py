@@ -13,11 +13,20 @@ from winnowlab.core.subsets import Moves
 from winnowlab.data.encoding import Encoding
 from winnowlab.data.matrix import Matrix
 from winnowlab.learners.linear_algebra import aligned_zeros, combine, dot, factorise, gram, project, solve
-from winnowlab.learners.logistic_loss import RESIDUALS, RIDGE, SCORES, Rows, curvatures, new_state, row_losses
+from winnowlab.learners.logistic_loss import (
+    RESIDUALS,
+    RIDGE,
+    SCORES,
+    Rows,
+    curvatures,
+    loss_scale,
+    new_state,
+    row_losses,
+)
 from winnowlab.learners.softmax import softmax
 
-# Both are for Newton's decrement, which is twice the loss that a step expects to save, in rows' weights.
-_CONVERGED = 1e-13
+# Both are for Newton's decrement, which is twice the loss that a step expects to save, as shares of `loss_scale`.
+_CONVERGED = 1e-15
 _NEARLY_QUADRATIC = 1e-3
 _MOST_STEPS = 300
 _MOST_HALVINGS = 60
@@ -86,6 +95,11 @@ def _fit_moves(
     for move in range(len(starts) - 1):
         flipped = flips[starts[move] : starts[move + 1]]
         n_kept, n_all = _arrange(firsts, parent, flipped, parent_coefficients, stride, work)
+        if n_kept == 1:  # Exactly the shares, so that folds with equal ones tie.
+            for label in range(stride + 1):
+                for row in range(test.shape[1]):
+                    out[label, move, row] = rows.shares[label]
+            continue
         columns = work.columns[:n_kept]
         _downhill(train, columns, parent_state, work)
         _newton_step(train, work.columns[:n_all], n_kept, rows, parent_state, work)
@@ -190,11 +204,12 @@ def _descend(table: Floats, columns: Ints, rows: Rows, loss: float, work: _Work)
         for place in range(size):
             coefficients[place] = work.trial[place]
         _downhill(table, columns, work.state, work)
-        if length == 1 and expected < _NEARLY_QUADRATIC * rows.unit:
+        scale = loss_scale(rows, loss)
+        if length == 1 and expected < _NEARLY_QUADRATIC * scale:
             # Near the end the last Hessian still serves, and the decrements fall at a rate that tells the next.
             solve(work.hessian, work.downhill, step)
             left = dot(step, work.downhill)
-            if left * left <= _CONVERGED * rows.unit * expected or left <= _CONVERGED * rows.unit * (expected > 0):
+            if left * left <= _CONVERGED * scale * max(expected, left):
                 for place in range(size):
                     coefficients[place] += step[place]
                 return

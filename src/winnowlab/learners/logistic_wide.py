@@ -9,7 +9,7 @@ from scipy.special import softmax
 from winnowlab.core.arrays import Floats
 from winnowlab.data.encoding import Encoding
 from winnowlab.data.matrix import Matrix
-from winnowlab.learners.logistic_loss import RESIDUALS, RIDGE, SCORES, Rows, new_state, row_losses
+from winnowlab.learners.logistic_loss import RESIDUALS, RIDGE, SCORES, Rows, loss_scale, new_state, row_losses
 
 _CONVERGED = 1e-12
 _MOST_STEPS = 200
@@ -70,7 +70,7 @@ def _minimise(design: "csc_array[np.float64]", rows: Rows) -> Floats:
                 break
             step /= 2
         coefficients += step
-        if expected <= _CONVERGED * rows.unit:
+        if expected <= _CONVERGED * loss_scale(rows, loss):
             break
     return coefficients
 

@@ -32,11 +32,14 @@ class NaiveBayes(Learner, name="naive_bayes"):
         everything = Moves.of(np.arange(train.n_features), [[]])
         return np.ascontiguousarray(self.subset_predictor(train, test, seed)(everything)[0])
 
+    def predict(self, train: Dataset, test: Dataset, seed: int) -> Floats:
+        """Without columns it gives its priors, which are smoothed."""
+        return self.probabilities(train, test, seed)
+
     def subset_predictor(self, train: Dataset, test: Dataset, seed: int) -> SubsetPredictor:
         class_weights, codes = train.class_weights, test.codes
         evidence = _evidence(train, codes, class_weights)
         log_priors = np.where(class_weights > 0, np.log1p(class_weights), -np.inf)
-        shares = class_weights / class_weights.sum()
         # A column's slots in `evidence` are its levels and then one for a missing value.
         slots = codes.level_starts + np.arange(train.n_features + 1)
         table = (evidence, slots, codes.zero_codes, codes.matrix)
@@ -46,7 +49,7 @@ class NaiveBayes(Learner, name="naive_bayes"):
             out = np.empty((n_classes, moves.n_moves, n_rows))
             # The last place of each class holds what all rows share.
             sums, spare = np.zeros((2, n_classes - 1, n_rows + 1), np.int64), np.empty((2, n_rows))
-            _predict(*table, log_priors, shares, *moves, np.ones(n_columns, np.int64), sums, spare, out)
+            _predict(*table, log_priors, *moves, np.ones(n_columns, np.int64), sums, spare, out)
             return out.transpose(1, 2, 0)
 
         return predict
@@ -176,7 +179,6 @@ def _predict(
     zero_codes: Indices,
     codes: Matrix,
     log_priors: Floats,
-    shares: Floats,
     parent: Ints,
     flips: Ints,
     starts: Ints,
@@ -194,22 +196,16 @@ def _predict(
         for label in range(len(evidence)):
             for row in range(n_rows + 1):
                 of_move[label, row] = of_parent[label, row]
-        size = len(parent)
         for column in flips[starts[move] : starts[move + 1]]:
             _add_column(evidence, slots[column], zero_codes[column], codes, column, signs[column], of_move)
-            size += signs[column]
-        for label in range(len(out)):
-            scores = out[label, move]
-            if label and size:
-                own, shared, prior = of_move[label - 1], of_move[label - 1, n_rows], log_priors[label]
-                for row in range(n_rows):
-                    scores[row] = prior + (own[row] + shared) * (1 / _UNITS_PER_NAT)
-            else:
-                value = log_priors[0] if size else shares[label]
-                for row in range(n_rows):
-                    scores[row] = value
-        if size:
-            softmax(out, move, spare)
+        for row in range(n_rows):
+            out[0, move, row] = log_priors[0]
+        for label in range(1, len(out)):
+            scores, own, shared = out[label, move], of_move[label - 1], of_move[label - 1, n_rows]
+            prior = log_priors[label]
+            for row in range(n_rows):
+                scores[row] = prior + (own[row] + shared) * (1 / _UNITS_PER_NAT)
+        softmax(out, move, spare)
 
 
 @helper

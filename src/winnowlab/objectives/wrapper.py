@@ -108,7 +108,9 @@ class WrapperObjective:
             self._repeats.append(_Repeat([folds[number] for number in numbers], truth, data.n_classes, measure, pool))
         self._sign, self._by_fold, self._n_folds = measure.sign, by_fold, len(folds)
         self._most_moves = max(1, _MOST_PROBABILITIES // (data.n_rows * data.n_classes))
-        parallel_map(_Fold.prepare, folds)
+        # The first fold goes alone, so that every thread is free to help with what all folds share, as a sort.
+        folds[0].prepare()
+        parallel_map(_Fold.prepare, folds[1:])
 
     def score(self, moves: Moves) -> Scores:
         overall = np.empty(moves.n_moves)

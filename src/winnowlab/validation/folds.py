@@ -5,7 +5,7 @@ from typing import Any, Literal, NamedTuple, Protocol
 
 import numpy as np
 
-from winnowlab.core.arrays import Ints
+from winnowlab.core.arrays import Ints, by_first_appearance
 from winnowlab.core.errors import InputError, counted
 from winnowlab.core.seeds import generator
 from winnowlab.data.dataset import Dataset
@@ -45,7 +45,7 @@ def make_splits(data: Dataset, folds: Folds, repeats: int = 1, seed: int = 0) ->
     n_folds = data.n_rows if folds == "loo" else folds
     if data.time is not None:
         return _forward_in_time(data, n_folds)
-    units = np.arange(data.n_rows) if data.groups is None else _by_first_appearance(data.groups)
+    units = np.arange(data.n_rows) if data.groups is None else by_first_appearance(data.groups)
     n_units = int(units.max()) + 1
     if n_units < 2:
         what = "row" if data.groups is None else "group"
@@ -64,15 +64,9 @@ def _hold_out_each(fold_of: Ints, repeat: int) -> list[Split]:
     ]
 
 
-def _by_first_appearance(codes: Any) -> Ints:
-    """Renumber classes or groups, so that the folds do not depend on what they are called."""
-    _, first_rows, inverse = np.unique(codes, return_index=True, return_inverse=True)
-    return first_rows.argsort().argsort()[inverse]
-
-
 def _deal_rows(data: Dataset, n_folds: int, rng: np.random.Generator) -> Ints:
     shuffled = rng.permutation(data.n_rows)
-    by_class = shuffled[_by_first_appearance(data.y)[shuffled].argsort(kind="stable")]
+    by_class = shuffled[by_first_appearance(data.y)[shuffled].argsort(kind="stable")]
     fold_of = np.empty(data.n_rows, np.int64)
     fold_of[by_class] = np.arange(data.n_rows) % n_folds
     return fold_of
@@ -80,7 +74,8 @@ def _deal_rows(data: Dataset, n_folds: int, rng: np.random.Generator) -> Ints:
 
 def _deal_groups(data: Dataset, n_folds: int, rng: np.random.Generator) -> Ints:
     """Hand out whole groups, the largest first, each to the fold that is shortest of its classes."""
-    groups, classes = _by_first_appearance(data.groups), _by_first_appearance(data.y)
+    assert data.groups is not None
+    groups, classes = by_first_appearance(data.groups), by_first_appearance(data.y)
     shares = np.zeros((groups.max() + 1, classes.max() + 1))
     np.add.at(shares, (groups, classes), 1)
     shares /= shares.sum(axis=0)

@@ -1,6 +1,7 @@
 """The catalog: one line for each method. The text form, the command line and the tests all read it."""
 
 from winnowlab.learners.c45.learner import C45
+from winnowlab.learners.forest.learner import Forest
 from winnowlab.learners.knn import Knn
 from winnowlab.learners.logistic import Logistic
 from winnowlab.learners.mlp import Mlp
@@ -15,10 +16,12 @@ from winnowlab.prepare.log import Log
 from winnowlab.prepare.scale import Scale
 from winnowlab.prepare.smooth import Smooth
 from winnowlab.prepare.words import Words
+from winnowlab.rankers.forest_importance import ForestImportance
 from winnowlab.rankers.ga_knn import GaKnn
 from winnowlab.rankers.mic import Mic
 from winnowlab.rankers.moments import Correlation, Fisher, SignalToNoise, Variance, Variation, WelchT
 from winnowlab.rankers.one_r import OneR
+from winnowlab.rankers.random import Random
 from winnowlab.rankers.ranks import Gamma, Kendall, Spearman
 from winnowlab.rankers.relief import Relief, ReliefF
 from winnowlab.rankers.tables import ChiSquared, GainRatio, Gini, InfoGain, Significance, SymmetricalUncertainty

@@ -31,6 +31,7 @@ from winnowlab.validation.folds import make_splits
 from winnowlab.validation.measures import Auc
 
 TABLES = ("PC4", "JM1", "JDT")
+_TALL = "random 50,000 x 20"
 _FOLDS, _ADDED, _REMOVED = 5, 6, 12
 _OURS = {"knn": "knn(k=10)"}
 _STEPWISE_TARGETS = {
@@ -57,6 +58,7 @@ def run() -> Iterator[Result]:
         yield from (beside_weka(learner, name) for name in TABLES)
     for learner in _WEKA:
         yield from (on_two_threads(learner, name) for name in TABLES)
+    yield from (on_two_threads(learner, _TALL) for learner in ("naive_bayes", "logistic"))
 
 
 def select(X: np.ndarray, y: np.ndarray, learner: str, options: str, jobs: int = 1) -> Choice:
@@ -121,7 +123,7 @@ def beside_weka(learner: str, name: str) -> Result:
 
 def on_two_threads(learner: str, name: str) -> Result:
     """By the wall clock. Runs on one and on two threads take turns, so that both meet the same machine."""
-    X, y = table(name)
+    X, y = _tall_table() if name == _TALL else table(name)
     _warm_up(X, y, learner)
     seconds, choices, deadline = {1: np.inf, 2: np.inf}, {}, time.perf_counter() + 1
     while not choices or time.perf_counter() < deadline:
@@ -144,6 +146,11 @@ def _scikit_learn_model(learner: str, X: np.ndarray) -> tuple[Any, np.ndarray]:
     if learner == "knn":
         return KNeighborsClassifier(10), minmax_scale(X)
     return GaussianNB() if learner == "naive_bayes" else LogisticRegression(C=5e7), scale(X)
+
+
+def _tall_table() -> tuple[np.ndarray, np.ndarray]:
+    X = np.random.default_rng(0).normal(size=(50_000, 26))
+    return X[:, :20].copy(), (X[:, 14:].sum(axis=1) > 0).astype(np.int64)
 
 
 def _warm_up(X: np.ndarray, y: np.ndarray, learner: str) -> None:

@@ -48,6 +48,15 @@ def test_it_equals_the_obvious_version_with_weights_as_copies(seed, n_classes):
     np.testing.assert_equal(sparse, dense)
 
 
+@pytest.mark.parametrize("n_rows", [100, 300, 3000])
+def test_many_distinct_values_give_the_same_curve(n_rows):
+    rng = np.random.default_rng(0)
+    y = np.arange(n_rows) % 2
+    X, asked = (rng.normal(size=n_rows) * (1 + y))[:, np.newaxis], np.linspace(-9, 9, 400)[:, np.newaxis]
+    found = NaiveBayes().predict(make_dataset(X, y), make_dataset(asked, np.arange(400) % 2), 0)
+    np.testing.assert_allclose(found, obvious_bayes(X, y, {}, asked), rtol=1e-10)
+
+
 @pytest.mark.parametrize("seed", range(8))
 def test_moves_give_the_bits_of_refitting(seed):
     X, y, nominal = mixed_table(seed, n_classes=2 + seed % 3)

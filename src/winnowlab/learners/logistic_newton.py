@@ -62,7 +62,7 @@ class NewtonModels:
         size = width * (n_classes - 1)
         spare = aligned_zeros(2, max(len(rows.weights), self._test.shape[1]))
         matrices = np.empty((width + 2, width + 2)), np.empty((size, size))
-        work = _Work(new_state(rows), spare, *matrices, *np.empty((4, size)), np.empty(width, np.int64))
+        work = _Work._make((new_state(rows), spare, *matrices, *np.empty((4, size)), np.empty(width, np.int64)))
         shared = (self._train, self._test, self._firsts, rows, work, new_state(rows))
         coefficients = rows.null_intercepts
         if len(moves.parent):

@@ -1,6 +1,7 @@
 """Logistic regression on too many columns for a Hessian: Newton's steps by conjugate gradients, on sparse cells."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csc_array, diags_array, hstack
@@ -25,8 +26,8 @@ def wide_probabilities(encoding: Encoding, train: Matrix, test: Matrix, rows: Ro
     return np.asarray(softmax(np.vstack([np.zeros(test.n_rows), scores.T]), axis=0))
 
 
-def _design(encoding: Encoding, values: Matrix, n_rows: int) -> "csc_array[np.float64]":
-    """Ones, and the columns in units of their deviations.
+def _design(encoding: Encoding, values: Matrix, n_rows: int) -> Any:
+    """A sparse matrix: ones, and the columns in units of their deviations.
 
     The intercept is not penalised, so centring changes no probability. It is done only for the precision of columns
     that lie far from 0, most of whose cells are stored anyway.
@@ -34,12 +35,14 @@ def _design(encoding: Encoding, values: Matrix, n_rows: int) -> "csc_array[np.fl
     is_far = abs(encoding.means) > encoding.deviations
     near, far = encoding.take(np.flatnonzero(~is_far)), encoding.take(np.flatnonzero(is_far))
     scaled = near.sparse(values) @ diags_array(1 / near.deviations)
-    design = csc_array(hstack([csc_array(np.ones((values.n_rows, 1))), scaled, csc_array(far.columns(values, True).T)]))
+    design: Any = csc_array(
+        hstack([csc_array(np.ones((values.n_rows, 1))), scaled, csc_array(far.columns(values, True).T)])
+    )
     design.resize((n_rows, design.shape[1]))
     return design
 
 
-def _minimise(design: "csc_array[np.float64]", rows: Rows) -> Floats:
+def _minimise(design: Any, rows: Rows) -> Floats:
     """Coefficients with shape (columns, classes but the reference)."""
     state, spare = new_state(rows), np.empty((2, len(rows.weights)))
     ridge = np.where(np.arange(design.shape[1]) > 0, RIDGE, 0.0)[:, np.newaxis]

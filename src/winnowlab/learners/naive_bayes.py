@@ -19,7 +19,8 @@ from winnowlab.learners.base import Learner, SubsetPredictor
 from winnowlab.learners.softmax import softmax
 
 _UNITS_PER_NAT = 2.0**36
-_LEAST_LIKELIHOOD = 1e-75
+_LOG_FLOOR = math.log(1e-75)
+_NARROW = 0.125  # Below this, the series in `_log_mass` errs by about one unit at most.
 _LEAST_DEVIATION = 1 / 6  # in steps of a column's precision
 _PRECISION_OF_A_CONSTANT = 0.01
 _STEPS_FOR_A_CELL = 5
@@ -144,17 +145,28 @@ def _normal_curve(steps: Floats, counts: Floats, total: float) -> tuple[float, f
 
 @helper
 def _weigh_numbers(mean: float, deviation: float, precision: float, origin: float, asked: Floats, out: Ints) -> None:
-    """The normal curve's mass around each rounded value, always from the near tail, where `erfc` is accurate."""
-    scale = 1 / (deviation * math.sqrt(2))
+    """The density of the normal curve's mass within half a step of each rounded value."""
+    width, log_precision = 1 / deviation, math.log(precision)
+    log_peak = math.log(width / math.sqrt(2 * math.pi))
     last_step, units = np.nan, 0
     for level in range(len(asked)):
         step = np.rint(asked[level] / precision) - origin
         if step != last_step:
-            distance = abs(step - mean)
-            mass = (math.erfc((distance - 0.5) * scale) - math.erfc((distance + 0.5) * scale)) / 2
-            likelihood = mass / precision
-            last_step, units = step, _log_units(likelihood if likelihood > _LEAST_LIKELIHOOD else _LEAST_LIKELIHOOD)
+            log_likelihood = _log_mass(abs(step - mean) * width, width, log_peak) - log_precision
+            last_step, units = step, _units(log_likelihood if log_likelihood > _LOG_FLOOR else _LOG_FLOOR)
         out[level] = units
+
+
+@helper
+def _log_mass(z: float, width: float, log_peak: float) -> float:
+    """Of the standard normal curve around z >= 0. It comes from the upper tail, where `erfc` is accurate.
+
+    A narrow strip takes a series in its width, which is faster, and subtracts no two numbers that are all but equal.
+    """
+    if width * (z + 2) < _NARROW:
+        z2, w2 = z * z, width * width
+        return log_peak - z2 / 2 + w2 * ((z2 - 1) * (1 / 24) - w2 * (z2 * (z2 + 4) - 2) * (1 / 2880))
+    return math.log((math.erfc((z - width / 2) * math.sqrt(0.5)) - math.erfc((z + width / 2) * math.sqrt(0.5))) / 2)
 
 
 @helper
@@ -164,12 +176,12 @@ def _weigh_labels(levels: Floats, counts: Floats, total: float, asked: Floats, o
         while level < len(levels) and levels[level] < asked[position]:
             level += 1
         is_seen = level < len(levels) and levels[level] == asked[position]
-        out[position] = _log_units((counts[level] + 1 if is_seen else 1) / total)
+        out[position] = _units(math.log((counts[level] + 1 if is_seen else 1) / total))
 
 
 @helper
-def _log_units(likelihood: float) -> int:
-    return int(np.rint(math.log(likelihood) * _UNITS_PER_NAT))
+def _units(nats: float) -> int:
+    return int(np.rint(nats * _UNITS_PER_NAT))
 
 
 @kernel

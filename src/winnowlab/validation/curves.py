@@ -64,7 +64,7 @@ def _mann_whitney(sorted_keys: Words, areas: Floats) -> None:
         keys = sorted_keys[model]
         positives = ranks = mixed_ties = 0
         for place in range(n_rows):
-            is_positive = np.int64(keys[place] & _ONE)
+            is_positive = int(np.int64(keys[place] & _ONE))
             positives += is_positive
             ranks += place & -is_positive
         for place in range(n_rows - 1):

@@ -23,6 +23,10 @@ from winnowlab.learners.symbolic.sweep import Sweep, sweep_column, weight_betwee
 from winnowlab.learners.symbolic.training import Training
 from winnowlab.learners.symbolic.weights import Scale, in_rows, log_rows, one_row
 
+_BLOCK = 8
+# A condition on the column that was just swept: its gain, its line and its sign.
+_Choice = tuple[float, int, int]
+
 
 class Lists(NamedTuple):
     """Room for lists of rows."""
@@ -111,18 +115,16 @@ def _best_condition(
             first_rows = training.first_rows[training.codes.level_starts[column] :]
             gain, line, sign = _best_label(sweep, training.scale, n_present, before, first_rows)
         else:
-            gain, line, sign = _best_threshold(sweep, training.scale, n_present, before)
+            at_most = _best_threshold(sweep, training.scale, n_present, before, AT_MOST, (best_gain, 0, 0))
+            gain, line, sign = _best_threshold(sweep, training.scale, n_present, before, AT_LEAST, at_most)
         if gain > best_gain:
-            best_gain = gain
-            covered = _between(sweep, 0 if sign == AT_MOST else line, n_present if sign == AT_LEAST else line + 1)
+            best_gain, covered = gain, _covered(sweep, n_present, line, sign)
             set_condition(condition, training.codes, column, sign, sweep.present[line])
     return covered
 
 
 @helper
-def _best_label(
-    sweep: Sweep, scale: Scale, n_present: int, before: float, first_rows: Indices
-) -> tuple[float, int, int]:
+def _best_label(sweep: Sweep, scale: Scale, n_present: int, before: float, first_rows: Indices) -> _Choice:
     best_gain, best = 0.0, 0
     for line in range(n_present):
         gain = _gain(scale, _between(sweep, line, line + 1), before)
@@ -133,16 +135,26 @@ def _best_label(
 
 
 @helper
-def _best_threshold(sweep: Sweep, scale: Scale, n_present: int, before: float) -> tuple[float, int, int]:
-    best_gain, best, sign = 0.0, 0, AT_MOST
-    for line in range(n_present):
-        gain = _gain(scale, _between(sweep, 0, line + 1), before)
-        if gain > best_gain:
-            best_gain, best, sign = gain, line, AT_MOST
-        gain = _gain(scale, _between(sweep, line, n_present), before)
-        if gain > best_gain:
-            best_gain, best, sign = gain, line, AT_LEAST
-    return best_gain, best, sign
+def _best_threshold(sweep: Sweep, scale: Scale, n_present: int, before: float, sign: int, best: _Choice) -> _Choice:
+    """`best`, or a threshold with a higher gain.
+
+    None in a block does better than to take the block's positives without its negatives, which rules out most blocks.
+    """
+    for start in range(0, n_present, _BLOCK):
+        stop = min(start + _BLOCK, n_present)
+        inside = weight_between(sweep, start, stop, POSITIVE, 2)
+        positive, total = _between(sweep, 0, start) if sign == AT_MOST else _between(sweep, stop, n_present)
+        if _gain(scale, (positive + inside, total + inside), before) > best[0]:
+            for line in range(start, stop):
+                gain = _gain(scale, _covered(sweep, n_present, line, sign), before)
+                if gain > best[0]:
+                    best = gain, line, sign
+    return best
+
+
+@helper
+def _covered(sweep: Sweep, n_present: int, line: int, sign: int) -> tuple[int, int]:
+    return _between(sweep, 0 if sign == AT_MOST else line, n_present if sign == AT_LEAST else line + 1)
 
 
 @helper

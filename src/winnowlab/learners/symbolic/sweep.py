@@ -51,10 +51,15 @@ def sweep_column(sweep: Sweep, codes: Codes, column: int, rows: Indices, n_class
     for place in range(n_classes):
         sweep.by_code[_at(n_levels, place, n_classes)] = 0
     if not codes.matrix.sparse and n_levels > _LEVELS_PER_ROW * len(rows):
-        return _collect_marked(sweep, cells, rows, n_levels, n_classes)
-    n_present = 0
-    for code in range(n_levels):
-        n_present += _collect(sweep, code, n_present, n_classes)
+        n_present = _list_by_marking(sweep, cells, rows, n_levels)
+    else:
+        n_present = _list_by_weight(sweep, n_levels, n_classes)
+    for place in range(n_classes):
+        running = 0
+        for line in range(n_present):
+            position = _at(sweep.present[line], place, n_classes)
+            running += sweep.by_code[position]
+            sweep.by_code[position], sweep.below[_at(line + 1, place, n_classes)] = 0, running
     return n_present
 
 
@@ -85,26 +90,27 @@ def _sum_sparse(sweep: Sweep, cells: Indices, rows: Indices, n_levels: int, zero
 
 
 @helper
-def _collect_marked(sweep: Sweep, cells: Indices, rows: Indices, n_levels: int, n_classes: int) -> int:
+def _list_by_weight(sweep: Sweep, n_levels: int, n_classes: int) -> int:
+    n_present = 0
+    for code in range(n_levels):
+        seen = 0
+        for place in range(n_classes):
+            seen |= sweep.by_code[_at(code, place, n_classes)]
+        sweep.present[np.uint64(n_present)] = code
+        n_present += seen != 0
+    return n_present
+
+
+@helper
+def _list_by_marking(sweep: Sweep, cells: Indices, rows: Indices, n_levels: int) -> int:
     for row in rows:
         sweep.marks[cells[row] >> np.uint64(6)] |= np.uint64(1) << (cells[row] & np.uint64(63))
     n_present = 0
     for block in range(n_levels // 64 + 1):
         marks, sweep.marks[block] = sweep.marks[block], 0
         while marks:
-            n_present += _collect(sweep, block * 64 + trailing_zeros(marks), n_present, n_classes)
+            code = block * 64 + trailing_zeros(marks)
+            sweep.present[np.uint64(n_present)] = code
+            n_present += code < n_levels
             marks &= marks - np.uint64(1)
     return n_present
-
-
-@helper
-def _collect(sweep: Sweep, code: int, line: int, n_classes: int) -> bool:
-    """Move a code's sums into the running ones, without a branch, and say whether it had any rows."""
-    seen = 0
-    for place in range(n_classes):
-        weight = sweep.by_code[_at(code, place, n_classes)]
-        sweep.by_code[_at(code, place, n_classes)] = 0
-        sweep.below[_at(line + 1, place, n_classes)] = sweep.below[_at(line, place, n_classes)] + weight
-        seen |= weight
-    sweep.present[np.uint64(line)] = code
-    return seen != 0

@@ -15,10 +15,11 @@ from winnowlab.learners.base import Learner, SubsetPredictor
 from winnowlab.validation.folds import Split
 from winnowlab.validation.measures import Measure, Truth
 
-# Probabilities that are held at once: 32 MB.
+# Probabilities that are held at once: 32 MB, or as many as the table has cells.
 _MOST_PROBABILITIES = 1 << 22
 # Training cells of the folds whose predictors are kept between calls. Leave-one-out would else be quadratic.
-_MOST_KEPT_CELLS = 1 << 26
+_MOST_KEPT_CELLS = 1 << 25
+_FEWEST_KEPT_FOLDS = 10
 _STEPS_TO_MEASURE_A_ROW = 10
 
 
@@ -99,7 +100,8 @@ class WrapperObjective:
         pool: bool = True,
         by_fold: bool = True,
     ) -> None:
-        n_kept = max(1, _MOST_KEPT_CELLS // max(len(data.values.cells), data.n_rows))
+        n_cells = max(len(data.values.cells), data.n_rows)
+        n_kept = max(_FEWEST_KEPT_FOLDS, _MOST_KEPT_CELLS // n_cells)
         folds = [_Fold(data, split, learner, seed, number < n_kept) for number, split in enumerate(splits)]
         self._repeats = []
         for _, group in itertools.groupby(range(len(splits)), lambda number: splits[number].repeat):
@@ -107,7 +109,7 @@ class WrapperObjective:
             truth = Truth.of(data, np.concatenate([splits[number].test for number in numbers]))
             self._repeats.append(_Repeat([folds[number] for number in numbers], truth, data.n_classes, measure, pool))
         self._sign, self._by_fold, self._n_folds = measure.sign, by_fold, len(folds)
-        self._most_moves = max(1, _MOST_PROBABILITIES // (data.n_rows * data.n_classes))
+        self._most_moves = max(1, max(_MOST_PROBABILITIES, n_cells) // (data.n_rows * data.n_classes))
         # The first fold goes alone, so that every thread is free to help with what all folds share, as a sort.
         folds[0].prepare()
         parallel_map(_Fold.prepare, folds[1:])

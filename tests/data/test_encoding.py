@@ -42,7 +42,7 @@ def test_of_equally_common_labels_the_first_to_appear_fills_gaps(first, sparse):
     assert encoded(data)[0, 0] == first
 
 
-@pytest.mark.parametrize(("offset", "scale"), [(1e9, 1e-3), (0, 1e200), (0, 1e-200)])
+@pytest.mark.parametrize(("offset", "scale"), [(1e9, 1e-3), (0, 3e306), (0, 1e-200)])
 def test_standardising_survives_extreme_values(offset, scale):
     steps = np.arange(50.0)
     data = make_dataset((offset + scale * steps)[:, np.newaxis], steps % 2)

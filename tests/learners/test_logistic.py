@@ -8,6 +8,7 @@ from winnowlab.core.subsets import Moves
 from winnowlab.data.encoding import Encoding
 from winnowlab.learners import logistic
 from winnowlab.learners.logistic import Logistic
+from winnowlab.learners.logistic_loss import SCORES, Rows, new_state, row_losses
 
 
 def obvious_logistic(train, test):
@@ -84,6 +85,15 @@ def test_it_converges_on_separable_and_collinear_columns(n_classes, weight, solv
     assert probabilities[:3, np.arange(90), y].min() > 0.99
     only_noise = data.take_columns([2])
     np.testing.assert_allclose(probabilities[3], Logistic().predict(only_noise, only_noise, 0), atol=1e-6)
+
+
+def test_the_loss_of_sure_predictions_is_within_its_stated_rounding_error():
+    y = np.arange(2000) % 3
+    rows = Rows.of(y, np.ones(len(y)), 3)
+    scores = np.random.default_rng(0).random((3, len(y))) + 999.9 * np.eye(3)[:, y]
+    state = new_state(rows)
+    state[1:, SCORES, : len(y)] = scores[1:] - scores[0]
+    assert row_losses(rows, state, np.empty((2, len(rows.weights)))) == pytest.approx(0, abs=rows.noise)
 
 
 def test_the_classes_names_change_no_bit():

@@ -57,6 +57,13 @@ def test_many_distinct_values_give_the_same_curve(n_rows):
     np.testing.assert_allclose(found, obvious_bayes(X, y, {}, asked), rtol=1e-10)
 
 
+@pytest.mark.parametrize("scale", [2.0**-600, 2.0**600])
+def test_a_columns_unit_does_not_matter(scale):
+    X, y, _ = mixed_table(0)
+    scaled, plain = (NaiveBayes().predict(*halves(make_dataset(X * unit, y)), 0) for unit in (scale, 1))
+    np.testing.assert_allclose(scaled, plain, atol=1e-9)
+
+
 @pytest.mark.parametrize("seed", range(8))
 def test_moves_give_the_bits_of_refitting(seed):
     X, y, nominal = mixed_table(seed, n_classes=2 + seed % 3)

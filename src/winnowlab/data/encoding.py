@@ -102,11 +102,12 @@ def _moments(values: Matrix, column: int, weights: Floats, total: float) -> tupl
     cells, rows = stored_cells(values, column), stored_rows(values, column)
     lowest, highest = np.inf, -np.inf
     summed = nonzero = missing = 0.0
+    shrink = math.ldexp(1.0, -math.frexp(total)[1])  # Exact, and it keeps the sum from overflowing.
     for position in range(len(cells)):
         value, weight = cells[position], weights[rows[position]]
         if value == value:
             lowest, highest = min(lowest, value), max(highest, value)
-            summed += weight * value
+            summed += weight * shrink * value
             nonzero += weight * (value != 0)
         else:
             missing += weight
@@ -116,7 +117,7 @@ def _moments(values: Matrix, column: int, weights: Floats, total: float) -> tupl
     if lowest >= highest:
         return (lowest if lowest == highest else 0.0), 0.0
     # Squares are taken in units of the range, where they neither overflow nor vanish.
-    mean, unit = summed / (total - missing), 1 / (highest - lowest)
+    mean, unit = summed / ((total - missing) * shrink), 0.5 / (highest / 2 - lowest / 2)
     squares = zeros * (mean * unit) ** 2
     for position in range(len(cells)):
         value = cells[position]

@@ -69,13 +69,16 @@ def row_losses(rows: Rows, state: Floats, spare: Floats) -> float:
         _two_class_losses(rows.targets[1], rows.weights, state[1, SCORES], state[1, RESIDUALS], spare[0])
         return dot(rows.weights, spare[0])
     n_rows, loss = len(rows.weights), 0.0
+    # Each row's own score is taken from its largest, as sums of the two over all rows would cancel.
+    own = state[0, RESIDUALS]
     for row in range(n_rows):
-        state[0, SCORES, row] = 0.0
+        state[0, SCORES, row] = own[row] = 0.0
     for label in range(1, len(state)):
-        loss -= dot(rows.targets[label], state[label, SCORES])
+        for row in range(n_rows):
+            own[row] += state[label, SCORES, row] * (rows.targets[label, row] > 0)
     softmax(state, SCORES, spare)
     for row in range(n_rows):
-        loss += rows.weights[row] * (spare[0, row] + math.log(spare[1, row]))
+        loss += rows.weights[row] * (spare[0, row] - own[row] + math.log(spare[1, row]))
     for label in range(1, len(state)):
         for row in range(n_rows):
             state[label, RESIDUALS, row] = rows.targets[label, row] - rows.weights[row] * state[label, SCORES, row]

@@ -23,6 +23,8 @@ _LOG_FLOOR = math.log(1e-75)
 _NARROW = 0.125  # Below this, the series in `_log_mass` errs by about one unit at most.
 _LEAST_DEVIATION = 1 / 6  # in steps of a column's precision
 _PRECISION_OF_A_CONSTANT = 0.01
+# The floor is on a density, so it would swallow every value of a column whose numbers are huge.
+_MOST_PRECISION = 1e30
 _STEPS_FOR_A_CELL = 5
 
 
@@ -146,7 +148,7 @@ def _normal_curve(steps: Floats, counts: Floats, total: float) -> tuple[float, f
 @helper
 def _weigh_numbers(mean: float, deviation: float, precision: float, origin: float, asked: Floats, out: Ints) -> None:
     """The density of the normal curve's mass within half a step of each rounded value."""
-    width, log_precision = 1 / deviation, math.log(precision)
+    width, log_precision = 1 / deviation, math.log(min(precision, _MOST_PRECISION))
     log_peak = math.log(width / math.sqrt(2 * math.pi))
     last_step, units = np.nan, 0
     for level in range(len(asked)):

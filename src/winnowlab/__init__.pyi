@@ -1,4 +1,9 @@
 from . import methods as methods
 from . import stats as stats
+from .api.evaluate import evaluate as evaluate
+from .api.evaluation import Evaluation as Evaluation
+from .api.rank import Rankings as Rankings
+from .api.rank import rank as rank
+from .api.read import read as read
 from .core.errors import InputError as InputError
 from .data.dataset import Dataset as Dataset

@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+from typing import Any
 
 from winnowlab import methods
 from winnowlab.core.errors import InputError, listing, unknown
@@ -26,3 +27,10 @@ def look_up(name: str, *kinds: type[Method]) -> type[Method]:
     if name in catalog():
         raise InputError(f"{name} is a {catalog()[name].kind}, not a {wanted}; choose from {listing(fitting)}")
     raise unknown(wanted, name, fitting)
+
+
+def plug_in(name: str) -> Any:
+    """What an installed package offers under this name in the entry point group `winnowlab.methods`, or None."""
+    from importlib.metadata import entry_points
+
+    return next((entry.load() for entry in entry_points(group="winnowlab.methods", name=name)), None)

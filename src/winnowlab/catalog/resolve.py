@@ -12,7 +12,7 @@ from typing import Any, Literal, TypeVar, cast
 
 import numpy as np
 
-from winnowlab.catalog.names import look_up
+from winnowlab.catalog.names import catalog, look_up, plug_in
 from winnowlab.catalog.outside import adapt
 from winnowlab.catalog.text import Call, parse
 from winnowlab.core.errors import InputError, unknown
@@ -38,17 +38,26 @@ def resolve(given: object, kind: type[Kind] | Any) -> Kind:
     elif inspect.isclass(given) and issubclass(given, Method):
         given = _build(given, Call(given.name, [], {}))
     if isinstance(given, Call):
-        given = _build(look_up(given.name, *kinds), given)
+        given = _from_call(given, kinds)
     method = _checked(given) if isinstance(given, Method) else adapt(given, kind)
     if not isinstance(method, kinds):
         raise InputError(f"{method} is a {method.kind}; give a {kind.kind} here")
     return cast(Kind, method if isinstance(method, kind) else Top(cast(Ranker, method)))
 
 
+def resolve_selector(given: object, k: object = None) -> SelectionMethod:
+    selector: SelectionMethod = resolve(given, SelectionMethod)
+    if k is not None and "k" not in parameter_types(type(selector)):
+        raise InputError(f"{selector} takes no k; leave it out")
+    return selector if k is None else with_parameters(selector, {"k": k})
+
+
 def with_parameters(method: Kind, parameters: dict[str, object]) -> Kind:
     """A copy with some parameters changed, in the method or, as in `search__patience`, in one inside it."""
     for path, value in parameters.items():
         name, _, rest = path.partition("__")
+        if name not in parameter_types(type(method)) and isinstance(method, Top):
+            name, rest = "ranker", path  # `relieff` stood for `top(relieff)`.
         if name not in parameter_types(type(method)):
             raise unknown(f"parameter of {method.name}", name, parameter_types(type(method)))
         if rest:
@@ -73,6 +82,17 @@ def describe_type(hint: Any) -> str:
         else:
             words.append(_TYPE_NAMES.get(choice) or f"a {getattr(choice, 'kind', choice.__name__.lower())}")
     return " or ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
+
+
+def _from_call(call: Call, kinds: tuple[type[Method], ...]) -> object:
+    """Ours by that name, or else what another package has registered under it."""
+    if call.name in catalog() or (outside := plug_in(call.name)) is None:
+        return _build(look_up(call.name, *kinds), call)
+    if inspect.isclass(outside) and issubclass(outside, Method):
+        return _build(outside, call)
+    if inspect.isclass(outside):
+        return outside(*call.positional, **call.named)
+    return functools.partial(outside, **call.named) if call.named else outside
 
 
 def _build(cls: type[Method], call: Call) -> Method:

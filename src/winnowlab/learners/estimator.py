@@ -43,7 +43,7 @@ class ScikitLearner(Learner):
         encoding = encoding.varying() if self.standardises else encoding
         if len(classes) == 1 or len(encoding.sources) == 0:
             return class_shares(train, test.n_rows)
-        estimator = _seeded(self.make([train.target.classes[label] for label in classes]), seed)
+        estimator = seeded(self.make([train.target.classes[label] for label in classes]), seed)
         known, asked = self._tables(estimator, encoding, train, test)
         weights = {} if np.all(train.weights == 1) else {_weights_keyword(estimator) or "sample_weight": train.weights}
         probabilities = np.zeros((test.n_rows, train.n_classes))
@@ -114,7 +114,7 @@ def _by_number(by_class: dict[Any, float], class_names: list[str]) -> dict[int, 
     return {number: by_name.get(name, 1.0) for number, name in enumerate(class_names)}
 
 
-def _seeded(estimator: Any, seed: int) -> Any:
+def seeded(estimator: Any, seed: int) -> Any:
     unset = [name for name, value in estimator.get_params().items() if name.endswith("random_state") and value is None]
     return estimator.set_params(**dict.fromkeys(unset, seed % 2**31))
 

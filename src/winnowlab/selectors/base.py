@@ -56,3 +56,7 @@ class SelectionMethod(Method, ABC, kind="selector"):
 
 def forced_columns(data: Dataset, context: Context) -> Ints:
     return np.unique(data.positions(context.keep))
+
+
+def forced_first(order: Ints, forced: Ints) -> Ints:
+    return np.concatenate((forced, order[~np.isin(order, forced)])) if len(forced) else order

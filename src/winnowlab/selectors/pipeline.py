@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from winnowlab.core.errors import InputError
 from winnowlab.data.dataset import Dataset
 from winnowlab.prepare.base import Step, Transform
 from winnowlab.prepare.run import fit_steps
@@ -19,6 +20,11 @@ class FittedPipeline(NamedTuple):
     def names(self) -> tuple[str, ...]:
         return tuple(self.prepared.names[column] for column in self.choice.columns)
 
+    @property
+    def output_names(self) -> tuple[str, ...]:
+        """As `names`, unless the selector makes new columns of those."""
+        return self.choice.apply(self.prepared.take_rows([0])).names if self.choice.projection else self.names
+
     def prepare(self, data: Dataset) -> Dataset:
         for transform in self.transforms:
             data = transform.apply(data)
@@ -33,6 +39,13 @@ def fit_pipeline(steps: Sequence[Step], method: SelectionMethod, train: Dataset,
 
 def check_method(method: SelectionMethod, data: Dataset, context: Context) -> None:
     """Refuse, before any work, data that the method cannot take and limits that it cannot meet."""
+    check_has_columns(data)
     data.check_taken_by(method)
     data.positions(context.keep)
     method.check(data, context)
+
+
+def check_has_columns(data: Dataset) -> None:
+    if data.n_features == 0:
+        cure = "turn its text into columns with the step words" if data.texts else "let one compete with --use"
+        raise InputError(f"{data.source} has no column left to choose from; {cure}")

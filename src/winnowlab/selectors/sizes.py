@@ -19,9 +19,9 @@ def count_of(k: Size, n_features: int) -> int:
     return min(max(count, 1), n_features)
 
 
-def check_share(method: Method, k: object) -> None:
+def check_share(method: Method, k: object, name: str = "k") -> None:
     if isinstance(k, float) and k > 1:
-        raise InputError(f"{method.name}: k cannot be {k}; give a whole count, or a share up to 1.0")
+        raise InputError(f"{method.name}: {name} cannot be {k}; give a whole count, or a share up to 1.0")
 
 
 def check_room(method: Method, count: int, n_forced: int) -> None:

@@ -9,7 +9,7 @@ from winnowlab.core.errors import counted
 from winnowlab.core.method import param
 from winnowlab.data.dataset import Dataset
 from winnowlab.rankers.base import Ranker, Ranking, rounded
-from winnowlab.selectors.base import FORCED, Choice, SelectionMethod, SizeCurve, forced_columns
+from winnowlab.selectors.base import FORCED, Choice, SelectionMethod, SizeCurve, forced_columns, forced_first
 from winnowlab.selectors.cv_size import cross_validated_size
 from winnowlab.selectors.sizes import Size, check_room, check_share, count_of
 from winnowlab.validation.context import Context
@@ -43,12 +43,12 @@ class Top(SelectionMethod, name="top"):
     def choose(self, data: Dataset, context: Context) -> Choice:
         forced = forced_columns(data, context)
         ranking = self.ranker.rank(data, context)
-        order = _forced_first(ranking.order, forced)
+        order = forced_first(ranking.order, forced)
         curve: SizeCurve | None = None
         if self.k == "cv" and self.threshold is None:
 
             def order_in_fold(train: Dataset, inner: Context) -> Ints:
-                return _forced_first(self.ranker.rank(train, inner).order, forced)
+                return forced_first(self.ranker.rank(train, inner).order, forced)
 
             n_useful = len(np.union1d(forced, np.flatnonzero(~ranking.constant)))
             count, curve, why = cross_validated_size(data, order_in_fold, len(forced), n_useful, self.folds, context)
@@ -72,10 +72,6 @@ class Top(SelectionMethod, name="top"):
         passing = np.flatnonzero((rounded(ranking.scores) > rounded(np.array([limit]))) & ~ranking.constant)
         count = len(np.union1d(forced, passing))
         return min(count, most), f"{'the best of ' if most < count else ''}those that score above {limit:.4g}"
-
-
-def _forced_first(order: Ints, forced: Ints) -> Ints:
-    return np.concatenate((forced, order[~np.isin(order, forced)])) if len(forced) else order
 
 
 def _limit(threshold: float | Literal["mean", "split"], scores: Floats) -> float:

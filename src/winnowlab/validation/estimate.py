@@ -20,34 +20,47 @@ class HeldOut(NamedTuple):
 
     @classmethod
     def pooled(cls, folds: Sequence["HeldOut"]) -> "HeldOut":
-        y, weights, probabilities = (
-            np.concatenate(part) for part in zip(*((t.y, t.weights, p) for t, p in folds), strict=True)
-        )
-        return cls(Truth(y, weights, folds[0].truth.positive), probabilities)
+        y = np.concatenate([fold.truth.y for fold in folds])
+        weights = np.concatenate([fold.truth.weights for fold in folds])
+        return cls(Truth(y, weights, folds[0].truth.positive), np.concatenate([fold.probabilities for fold in folds]))
+
+    def for_class(self, positive: int) -> "HeldOut":
+        return self._replace(truth=self.truth._replace(positive=positive))
 
 
 class Estimate(NamedTuple):
     mean: float
-    std: float  # over the folds; over resamples of the rows where there is one test set, or the folds are pooled
     by_fold: Floats  # NaN where the measure is undefined
     pooled: bool
 
 
-def estimate(measure: Measure, folds: Sequence[HeldOut], seed: int = 0) -> Estimate:
+def estimate(measure: Measure, folds: Sequence[HeldOut]) -> Estimate:
     """The mean over the folds in which the measure is defined. Folds too small for it, as of one row, are pooled."""
     by_fold = np.array([measure.score(*fold) for fold in folds])
-    defined = by_fold[~np.isnan(by_fold)]
-    pooled = len(folds) > 1 and (len(defined) == 0 or all(len(fold.truth.y) == 1 for fold in folds))
-    if len(defined) > 1 and not pooled:
-        return Estimate(float(defined.mean()), float(defined.std(ddof=1)), by_fold, False)
-    rows = HeldOut.pooled(folds) if pooled else folds[int(np.isnan(by_fold).argmin())]
-    return Estimate(measure.score(*rows), _resampled_std(measure, rows, seed), by_fold, pooled)
+    if np.isnan(by_fold).all() or all(len(fold.truth.y) == 1 for fold in folds):
+        return Estimate(measure.score(*HeldOut.pooled(folds)), by_fold, len(folds) > 1)
+    return Estimate(float(np.nanmean(by_fold)), by_fold, False)
 
 
-def _resampled_std(measure: Measure, rows: HeldOut, seed: int) -> float:
-    (y, weights, positive), probabilities = rows
-    rng = generator(seed, "spread")
-    draws = (rng.integers(len(y), size=len(y)) for _ in range(_RESAMPLES))
-    values = np.array([measure.score(Truth(y[d], weights[d], positive), probabilities[d]) for d in draws])
+def spread(measure: Measure, folds: Sequence[HeldOut]) -> float:
+    """The standard deviation over the folds or, where the estimate rests on one set of rows, over resamples of it."""
+    _, values, pooled = estimate(measure, folds)
+    if pooled or np.count_nonzero(~np.isnan(values)) < 2:
+        (y, weights, positive), probabilities = HeldOut.pooled(folds) if pooled else folds[np.isnan(values).argmin()]
+        rng = generator(0, "spread")
+        draws = (rng.integers(len(y), size=len(y)) for _ in range(_RESAMPLES))
+        values = np.array([measure.score(Truth(y[d], weights[d], positive), probabilities[d]) for d in draws])
     values = values[~np.isnan(values)]
     return float(values.std(ddof=1)) if len(values) > 1 else np.nan
+
+
+def with_common_prior(folds: Sequence[HeldOut], kept_nothing: Sequence[bool]) -> list[HeldOut]:
+    """Give the folds that kept no column one prediction, the mean of theirs.
+
+    Their class shares lean away from their own test rows. Pooled, as in leave-one-out, that gives an AUC of 0.
+    """
+    priors = [fold.probabilities[0] for fold, is_empty in zip(folds, kept_nothing, strict=True) if is_empty]
+    return [
+        fold._replace(probabilities=np.tile(np.mean(priors, axis=0), (len(fold.truth.y), 1))) if is_empty else fold
+        for fold, is_empty in zip(folds, kept_nothing, strict=True)
+    ]

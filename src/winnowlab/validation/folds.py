@@ -1,5 +1,6 @@
 """Splitting rows into training and test sets, by class, by group and by time."""
 
+import numbers
 from collections.abc import Iterable
 from typing import Any, Literal, NamedTuple, Protocol
 
@@ -19,6 +20,11 @@ class Splitter(Protocol):
 
 # "given" means the folds that the Dataset carries, from a column of the user's.
 Folds = int | Literal["loo", "given"] | Splitter
+
+
+def is_fold_plan(folds: object) -> bool:
+    """Whether `folds` says how to split, rather than naming a column or giving each row's fold."""
+    return folds == "loo" if isinstance(folds, str) else isinstance(folds, numbers.Integral) or hasattr(folds, "split")
 
 
 class Split(NamedTuple):

@@ -1,0 +1,3 @@
+from winnowlab.cli.app import main
+
+main()

@@ -1,0 +1,206 @@
+"""An honest estimate, and all that its held-out predictions can tell."""
+
+from __future__ import annotations
+
+import collections
+import dataclasses
+import functools
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from winnowlab import stats
+from winnowlab.catalog.names import of_kind
+from winnowlab.catalog.resolve import resolve
+from winnowlab.core.arrays import Floats
+from winnowlab.core.errors import counted
+from winnowlab.core.frames import make_frame
+from winnowlab.learners.base import Learner
+from winnowlab.reports.display import Block, Grid, Shown
+from winnowlab.stats.paired import CorrectedT
+from winnowlab.stats.subsets import Stability
+from winnowlab.validation.estimate import Estimate, HeldOut, estimate, spread
+from winnowlab.validation.measures import ClassMeasure, Measure, confusion
+
+# With fewer test rows than this outside the commonest class, an AUC's standard error is above 0.1.
+_FEWEST_TO_JUDGE = 10
+_FAIRLY_STABLE, _STABLE = 0.4, 0.75  # Nogueira's bounds
+
+
+class FoldResult(NamedTuple):
+    repeat: int
+    fold: int
+    n_train: int
+    kept: tuple[str, ...]
+    n_candidates: int
+    held_out: HeldOut
+
+
+@dataclasses.dataclass(frozen=True, eq=False, repr=False)
+class Evaluation(Shown):
+    """How a learner does on rows that neither it nor the selection has seen."""
+
+    method: str
+    learner: Learner
+    measure: Measure
+    classes: tuple[str, ...]
+    folds: tuple[FoldResult, ...]
+    scheme: str  # how the rows were split, in words
+    about: str = ""
+    baseline: Evaluation | None = None  # all columns, on the same folds
+    notices: tuple[str, ...] = ()
+
+    @property
+    def mean(self) -> float:
+        """Over the folds in which the measure is defined."""
+        return self._estimate.mean
+
+    @functools.cached_property
+    def std(self) -> float:
+        """Over those folds; with one test set or folds of one row, over resamples of the test rows."""
+        return spread(self.measure, self._held_out)
+
+    @property
+    def scores(self) -> Floats:
+        """For each fold; NaN where the measure is undefined."""
+        return self._estimate.by_fold
+
+    @property
+    def confusion(self) -> Floats:
+        """Actual classes in rows and predicted ones in columns, for one repeat on average."""
+        truth, probabilities = HeldOut.pooled(self._held_out)
+        return np.asarray(confusion(truth, probabilities[np.newaxis])[0] / self._n_repeats)
+
+    @property
+    def frequencies(self) -> dict[str, float]:
+        """The share of the folds that chose each column, for those that any fold chose, the commonest first."""
+        counts = collections.Counter(name for fold in self.folds for name in fold.kept)
+        return {name: count / len(self.folds) for name, count in counts.most_common()}
+
+    @property
+    def stability(self) -> Stability | None:
+        """Nogueira's index: 1 if every fold chose the same columns, and about 0 for chance."""
+        if len(self.folds) < 2:
+            return None
+        places = {name: place for place, name in enumerate(self.frequencies)}
+        chosen = np.zeros((len(self.folds), max(len(places), *(fold.n_candidates for fold in self.folds))), np.bool_)
+        for row, fold in zip(chosen, self.folds, strict=True):
+            row[[places[name] for name in fold.kept]] = True
+        return stats.stability(chosen)
+
+    @property
+    def difference(self) -> CorrectedT | None:
+        """The selection less all columns, with Nadeau and Bengio's corrected 95% interval."""
+        if self.baseline is None or self._estimate.pooled:
+            return None
+        defined = ~np.isnan(self.scores - self.baseline.scores)
+        if defined.sum() < 2:
+            return None
+        ratio = sum(len(fold.held_out.truth.y) for fold in self.folds) / sum(fold.n_train for fold in self.folds)
+        return stats.corrected_t_test(self.scores[defined], self.baseline.scores[defined], ratio)
+
+    @property
+    def too_few_rows(self) -> bool:
+        """Whether there are too few test rows to trust the estimate."""
+        counts = np.bincount(HeldOut.pooled(self._held_out).truth.y) / self._n_repeats
+        return bool(counts.sum() - counts.max() < _FEWEST_TO_JUDGE)
+
+    def score(self, measure: Any) -> float:
+        """The same predictions by another measure, such as `"recall(average=weighted)"`."""
+        return estimate(resolve(measure, Measure), self._held_out).mean
+
+    def measures(self) -> dict[str, float]:
+        """Every measure in the catalog."""
+        return {name: self.score(name) for name in of_kind(Measure)}
+
+    def by_class(self) -> dict[str, dict[str, float]]:
+        """Each measure of one class against the rest: for every class, and their `weighted` mean."""
+        table = {}
+        for name in of_kind(ClassMeasure):
+            measure = resolve(f"{name}(average=positive)", Measure)
+            table[name] = {
+                label: estimate(measure, [fold.for_class(number) for fold in self._held_out]).mean
+                for number, label in enumerate(self.classes)
+            } | {"(weighted)": self.score(f"{name}(average=weighted)")}
+        return table
+
+    def to_frame(self) -> Any:
+        """A row for each fold, with its number of columns and every measure."""
+        folds = {name: [getattr(fold, name) for fold in self.folds] for name in ("repeat", "fold")}
+        values = {name: estimate(resolve(name, Measure), self._held_out).by_fold for name in of_kind(Measure)}
+        return make_frame({**folds, "columns": [len(fold.kept) for fold in self.folds], **values})
+
+    def to_json(self) -> dict[str, Any]:
+        difference, stability, baseline = self.difference, self.stability, self.baseline
+        return {
+            "learner": str(self.learner),
+            "measure": str(self.measure),
+            "scheme": self.scheme,
+            "mean": self.mean,
+            "std": self.std,
+            "by_fold": self.scores,
+            "sizes": [len(fold.kept) for fold in self.folds],
+            "too_few_rows": self.too_few_rows,
+            "all_columns": baseline and {"mean": baseline.mean, "std": baseline.std, "by_fold": baseline.scores},
+            "difference": difference and difference._asdict(),
+            "stability": stability and stability._asdict(),
+            "frequencies": self.frequencies,
+            "measures": self.measures(),
+            "by_class": self.by_class(),
+            "classes": self.classes,
+            "confusion": self.confusion,
+        }
+
+    def blocks(self) -> Iterator[Block]:
+        if self.about:
+            yield self.about
+        if self.too_few_rows or np.isnan(self.mean):
+            yield f"There are too few rows to judge the selection: {self.measure} could be almost anything."
+            return
+        yield f"{self.learner}, {self.scheme}:"
+        rows = [self._row("Selection"), *([self.baseline._row("All columns")] if self.baseline else [])]
+        yield Grid(("", "Columns", str(self.measure), "Spread (sd)"), rows)
+        if difference := self.difference:
+            interval = f"95% interval {difference.lower:+.3f} to {difference.upper:+.3f}"
+            yield f"Selection less all columns: {difference.difference:+.3f} ({interval})."
+        if (stability := self.stability) and not np.isnan(stability.value):
+            word = "high" if stability.value > _STABLE else "fair" if stability.value >= _FAIRLY_STABLE else "low"
+            yield f"Stability across folds: {stability.value:.2f}, {word} (1: always the same columns; 0: chance)."
+
+    def detail_blocks(self) -> Iterator[Block]:
+        """Every measure, for each class too, and the confusion matrix."""
+        by_class = self.by_class()
+        labels = [*self.classes, "(weighted)"]
+        rows = [
+            (name, value, *(by_class.get(name, {}).get(label) for label in labels))
+            for name, value in self.measures().items()
+        ]
+        yield Grid(("Measure", "Overall", *labels), rows)
+        counts = [(label, *map(round, row)) for label, row in zip(self.classes, self.confusion, strict=True)]
+        yield Grid(("Actual \\ predicted", *self.classes), counts)
+
+    def _row(self, title: str) -> tuple[object, ...]:
+        sizes = [len(fold.kept) for fold in self.folds]
+        size = f"{min(sizes):,}" if min(sizes) == max(sizes) else f"{min(sizes):,} to {max(sizes):,}"
+        return title, size, f"{self.mean:.3f}", "" if np.isnan(self.std) else f"{self.std:.3f}"
+
+    @functools.cached_property
+    def _estimate(self) -> Estimate:
+        return estimate(self.measure, self._held_out)
+
+    @property
+    def _held_out(self) -> list[HeldOut]:
+        return [fold.held_out for fold in self.folds]
+
+    @property
+    def _n_repeats(self) -> int:
+        return len({fold.repeat for fold in self.folds})
+
+    def undefined_notices(self) -> tuple[str, ...]:
+        count = int(np.isnan(self.scores).sum())
+        if self._estimate.pooled:
+            return (f"The folds are too small to have their own {self.measure}, so their predictions are pooled.",)
+        return (
+            (f"{self.measure} is undefined in {counted(count, 'fold')}, which the mean leaves out.",) if count else ()
+        )

@@ -1,0 +1,55 @@
+"""The `winnowlab` command. Commands import what they need only when they run, so `--help` is instant."""
+
+import importlib
+import os
+import pkgutil
+import sys
+from collections.abc import Sequence
+
+from cyclopts import App, CycloptsError, Parameter
+
+from winnowlab.cli import commands
+from winnowlab.core.errors import InputError
+
+_MISTAKE, _INTERRUPTED, _BROKEN_PIPE = 2, 130, 141
+
+
+def make_app() -> App:
+    app = App(
+        name="winnowlab",
+        help="Which columns of a table matter, how many, and how good a model on them really is.",
+        help_format="markdown",
+        default_parameter=Parameter(negative_iterable=(), negative_none=()),
+        result_action="return_value",
+        suppress_keyboard_interrupt=False,
+    )
+    for module in pkgutil.iter_modules(commands.__path__):
+        app.command(getattr(importlib.import_module(f"{commands.__name__}.{module.name}"), module.name))
+    app.register_install_completion_command(add_to_startup=False)
+    return app
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Run one command, and give its exit status. A command may return its own."""
+    try:
+        return int(make_app()(list(arguments), exit_on_error=False, print_error=False) or 0)
+    except CycloptsError as error:
+        return _fail(f"{' '.join(str(error).split())} See --help.", _MISTAKE)
+    except InputError as error:
+        return _fail("; ".join([str(error), *getattr(error, "__notes__", ())]), _MISTAKE)
+    except KeyboardInterrupt:
+        return _fail("interrupted", _INTERRUPTED)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or Python complains once more on exit.
+        return _BROKEN_PIPE
+
+
+def main() -> None:
+    sys.exit(run(sys.argv[1:]))
+
+
+def _fail(message: str, status: int) -> int:
+    from winnowlab.reports.display import printable
+
+    print(f"winnowlab: {printable(message)}", file=sys.stderr)
+    return status

@@ -1,0 +1,35 @@
+from collections.abc import Sequence
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from winnowlab.cli.options import Columns, DataArgument, Json, Running, Steps
+from winnowlab.cli.reading import Reading
+
+
+def rank(
+    data: DataArgument,
+    /,
+    *,
+    method: Annotated[Sequence[str], Parameter(name=("--method", "-m"), show_default=False)] = (),
+    steps: Steps = (),
+    json: Json = False,
+    columns: Columns = Columns(),
+    running: Running = Running(),
+    reading: Reading = Reading(),
+) -> None:
+    """Score every column.
+
+        winnowlab rank CM1.arff -m info_gain -m 'relieff(neighbors=5)'
+
+    Args:
+        data: A file, `-` for standard input, or `builtin:wine`, `builtin:wdbc` or `builtin:planted`.
+        method: A ranker; give -m once for each. By default `forest_importance`.
+    """
+    from winnowlab.api import rank as api
+    from winnowlab.cli.output import show, showing_progress
+
+    options = columns.keywords() | running.keywords() | reading.keywords()
+    with showing_progress():
+        rankings = api.rank(data, list(method) or api.DEFAULT_RANKER, steps=list(steps), **options)
+    show(rankings, json)

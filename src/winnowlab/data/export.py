@@ -1,0 +1,31 @@
+"""A Dataset as outside code expects it."""
+
+import inspect
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from winnowlab.core.arrays import Floats, Ints
+from winnowlab.core.errors import InputError
+from winnowlab.data.dataset import Dataset
+
+
+def as_arrays(data: Dataset) -> tuple[Any, Ints]:
+    """Copies of X and y. X is sparse if the data is, with NaN for missing and numbers for labels and classes."""
+    if not data.sparse:
+        return data.values.to_columns().T.copy(order="F"), data.y.astype(np.int64)
+    table = data.values.to_sparse().tocsr()
+    # Many estimators refuse positions of 64 bits.
+    table.indices, table.indptr = table.indices.astype(np.int32), table.indptr.astype(np.int32)
+    return table, data.y.astype(np.int64)
+
+
+def weights_for(function: Callable[..., object], data: Dataset, owner: object) -> dict[str, Floats]:
+    """The keyword that hands over the row weights, if there are any. Ignoring them is no option."""
+    if np.all(data.weights == 1):
+        return {}
+    parameters = inspect.signature(function).parameters.values()
+    if not any(one.name == "sample_weight" or one.kind is one.VAR_KEYWORD for one in parameters):
+        raise InputError(f"{owner} takes no sample_weight, and the rows have weights; leave the weights out")
+    return {"sample_weight": data.weights.copy()}

@@ -13,6 +13,7 @@ from winnowlab.data.column import Column
 from winnowlab.files.table import Table
 
 ROW_NUMBER, IDENTIFIER, FREE_TEXT, DATE = "row number", "identifier", "free text", "date"
+STRAY = "unnamed and almost empty"  # notes in the margin, or the tails of texts that were split
 
 _WHO = (
     "(?:customer|cust|client|patient|subject|subj|participant|person|user|member|employee|emp|student|account|acct"
@@ -42,7 +43,9 @@ def suspects(table: Table) -> list[int]:
     """The columns of plain numbers that are worth a closer look."""
     if table.bare:
         return []
-    found = {0} | {at for at, name in enumerate(table.names) if table.named and _MAY_MATCH.search(name.lower())}
+    found = {0, *table.unnamed} | {
+        at for at, name in enumerate(table.names) if table.named and _MAY_MATCH.search(name.lower())
+    }
     if not table.sparse:
         head = table.numbers[:5]
         with np.errstate(invalid="ignore"):
@@ -51,6 +54,8 @@ def suspects(table: Table) -> list[int]:
 
 
 def reason_to_set_aside(column: Column) -> str | None:
+    if column.position in column.table.unnamed and len(column.known) < 0.05 * len(column.values):
+        return STRAY
     if column.type.kind == "text":
         return FREE_TEXT
     if column.table.bare or not len(column.known):
@@ -100,7 +105,7 @@ def _is_whole(values: Floats) -> bool:
 def _counts_rows(column: Column) -> bool:
     values, table = column.known, column.table
     steps = np.diff(values)
-    is_unnamed = table.named and column.position == 0 and column.name == "c1" and table.names[1:2] != ("c2",)
+    is_unnamed = column.position == 0 and 0 in table.unnamed
     if is_unnamed or (table.named and _NAMES_A_ROW.fullmatch(_words(column))):
         # A frame's index stays one when the rows are shuffled or sampled, or when frames are stacked.
         return len(values) > 1 and (len(np.unique(values)) == len(values) or (steps == 1).mean() > 0.8)

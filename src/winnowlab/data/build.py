@@ -39,6 +39,8 @@ class Layout:
         dropped = [position for position, reason in self.reasons.items() if reason == DROPPED]
         self.columns, self.decimal = interpret(self.table, options, dropped)
         self.notices = list(table.notices)
+        if table.reading.get("encoding", "ascii")[:3] not in ("asc", "utf") and not options.encoding:
+            self.notices.append(f"Read the text as {table.reading['encoding']}; --encoding gives another.")
         self._set_aside()
         self.roles = {role: self._role_column(role, position) for role, position in self.named_roles.items()}
         self.roles |= vector_roles(choices, table.n_rows, source, options)
@@ -126,10 +128,9 @@ class Layout:
             elif aside.is_code(column):
                 notice = f"Read the numbers of {column.name!r} as labels; --numeric undoes that."
                 self.columns[position] = column.as_nominal().replace(notice=notice)
-        if options.id in table.names and (position := table.names.index(options.id)) not in {
-            *self.reasons,
-            *self.wanted,
-        }:
+        if (key := table.reading.get("id", options.id)) is not None and (
+            position := position_of(key, table.names)
+        ) not in {*self.reasons, *self.wanted}:
             found[position] = aside.IDENTIFIER
         self.reasons |= found
         if found:

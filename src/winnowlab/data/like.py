@@ -52,7 +52,7 @@ def load_like_with_table(
     """As `load_like`, with the source's cells, under the schema's names where they were matched by position."""
     choices, given = split_options(options)
     reading = _reading(source, schema, given)
-    table = without_missing_numbers(table_of(source, reading, schema.names), reading)
+    table = without_missing_numbers(table_of(source, reading, schema.names, schema.target.name), reading)
     wanted = (*schema.features, *schema.texts) if columns is None else tuple(columns)
     table = _with_known_names(table, schema, wanted)
     positions = {name: position for position, name in enumerate(table.names)}

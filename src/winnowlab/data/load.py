@@ -85,10 +85,10 @@ def load_with_table(source: Any, *, needs_target: bool = True, **options: Unpack
 
 def lay_out(source: Any, **options: Unpack[LoadOptions]) -> Layout:
     choices, reading = split_options(options)
-    return Layout(table_of(source, reading), choices, reading, source)
+    return Layout(table_of(source, reading, target=choices.get("target")), choices, reading, source)
 
 
-def table_of(source: Any, options: ReadingOptions, expected: Sequence[str] = ()) -> Table:
+def table_of(source: Any, options: ReadingOptions, expected: Sequence[str] = (), target: Any = None) -> Table:
     """The cells of a source. The `expected` names, if any, tell a header from a row of data."""
     if isinstance(source, Table):
         return source
@@ -99,7 +99,7 @@ def table_of(source: Any, options: ReadingOptions, expected: Sequence[str] = ())
     if isinstance(source, str | os.PathLike):
         from winnowlab.files.read import read_table
 
-        return read_table(os.fspath(source), options, expected)
+        return read_table(os.fspath(source), options, expected, target if isinstance(target, str) else None)
     for name in sorted(options.given().keys() & _ONLY_FOR_FILES):
         raise InputError(f"{name} is an option for files, and the data is in memory; leave it out")
     return memory_table(source)

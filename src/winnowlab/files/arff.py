@@ -104,16 +104,11 @@ class _Rows:
         return values
 
     def _convert(self, tokens: Ints, what: str, convert: Callable[[str], float], complaint: str) -> Floats:
-        spellings, which = self.tokens.distinct(tokens)
-        values = np.full(len(spellings), np.nan)
-        for number, spelling in enumerate(spellings):
-            try:
-                if spelling != "?":
-                    values[number] = convert(unquote(spelling))
-            except (ValueError, KeyError, re.error):
-                line = self.tokens.line(tokens[np.argmax(which == number)])
-                raise InputError(f"{self.source}, line {line}, {what}: {spelling[:40]!r} {complaint}") from None
-        return values[which]
+        def error(token: int) -> InputError:
+            line, spelling = self.tokens.line(token), self.tokens.spelling(token)
+            return InputError(f"{self.source}, line {line}, {what}: {spelling!r} {complaint}")
+
+        return self.tokens.converted(tokens, lambda spelling: convert(unquote(spelling)), error)
 
     def _starts_with(self, tokens: Ints, byte: int) -> Any:
         return self.tokens.text[self.tokens.starts[tokens]] == byte
@@ -153,7 +148,7 @@ class _Rows:
         valid = (columns >= 0) & (columns < width) & (columns == np.floor(columns))
         valid[1:] &= (places[1:] == 0) | (columns[1:] > columns[:-1])
         for cell in np.flatnonzero(~valid)[:1]:
-            column = self.tokens.spelling(tokens[cell] - 1)[:40]
+            column = self.tokens.spelling(tokens[cell] - 1)
             raise self._broken(rows[cell], f"{column!r} is no column here; give rising numbers from 0 to {width - 1}")
         return csr_array((tokens + 1, columns.astype(np.int64), starts), shape=(len(counts), width)).tocsc()
 

@@ -1,30 +1,79 @@
-"""From a path to a Table."""
+"""From a path to a Table, in whatever format. Each format's libraries are imported only if it is met."""
 
-import csv
+import dataclasses
 from collections.abc import Sequence
 from pathlib import Path
 
-import numpy as np
-
 from winnowlab.core.errors import InputError
-from winnowlab.files.arff import read_arff
-from winnowlab.files.options import ReadingOptions
-from winnowlab.files.table import Table, default_names
+from winnowlab.files.content import as_utf8, read_content, source_name
+from winnowlab.files.formats import binary_format, text_format
+from winnowlab.files.joining import with_labels
+from winnowlab.files.options import Format, ReadingOptions
+from winnowlab.files.table import Table
+
+_ONLY_FOR: dict[str, tuple[Format, ...]] = {
+    "sheet": ("excel",),
+    "transpose": ("delimited", "excel", "parquet", "mat"),
+    "width": ("libsvm", "pairs", "indices"),
+}
 
 
-def read_table(path: str | Path, options: ReadingOptions, expected: Sequence[str] = ()) -> Table:
-    try:
-        content = Path(path).read_bytes()
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}; check the path") from None
-    if Path(path).suffix.lower() == ".arff":
-        return read_arff(content, str(path))
-    import polars as pl
+def read_table(path: str, options: ReadingOptions, expected: Sequence[str] = (), target: str | None = None) -> Table:
+    """The `expected` names tell a header from data, and `target` picks the column of a labels file."""
+    content, source = read_content(path), source_name(path)
+    table = _parse(content, source, options, expected)
+    if options.transpose and table.kinds.get(0) == "written" and table.cells([0])[0].is_unique().all():
+        table = table.replace(reading={**table.reading, "id": table.names[0]})  # the samples' names
+    if options.labels is None:
+        return table
+    own = ReadingOptions(missing=options.missing)
+    if table.reading["format"] == "excel" and not Path(options.labels).exists():
+        own, source = dataclasses.replace(own, sheet=str(options.labels)), f"the sheet {options.labels}"
+    else:
+        content, source = read_content(str(options.labels)), source_name(str(options.labels))
+    return with_labels(table, _labels(content, source, own, options.id, table.n_rows), options.id, target)
 
-    rows = [row for row in csv.reader(content.decode().splitlines()) if row]
-    named = pl.Series(rows[0]).cast(float, strict=False).is_null().all()
-    names = tuple(rows.pop(0)) if named else default_names(len(rows[0]))
-    columns = [pl.Series(column) for column in zip(*rows, strict=True)]
-    numbers = np.array([column.cast(float, strict=False).to_numpy() for column in columns]).T
-    kinds = dict.fromkeys(np.flatnonzero(np.isnan(numbers).any(axis=0)).tolist(), "written")
-    return Table(str(path), names, numbers, kinds, originals=lambda at: [columns[i] for i in at], named=named)
+
+def _labels(content: bytes, source: str, options: ReadingOptions, key: str | None, n_rows: int) -> Table:
+    labels = _parse(content, source, options, [key] if key else ())
+    if key is None and labels.reading.get("delimiter") == " ":  # one label on each line, though it has a space
+        options = dataclasses.replace(options, delimiter="tab")
+        labels = _parse(content, source, options, ())
+    if key is None and "header" in labels.reading and labels.n_rows == n_rows + (-1 if labels.named else 1):
+        return _parse(content, source, dataclasses.replace(options, header=not labels.named), ())
+    return labels
+
+
+def _parse(content: bytes, source: str, options: ReadingOptions, expected: Sequence[str]) -> Table:
+    form, found = options.format or binary_format(content, source), {}
+    if form not in ("excel", "parquet", "mat"):
+        content, found["encoding"] = as_utf8(content, options.encoding, source)
+        form = form or ("delimited" if options.delimiter else text_format(content, source))
+    for option in _ONLY_FOR.keys() & options.given().keys():
+        if form not in _ONLY_FOR[option]:
+            raise InputError(f"--{option} does not apply to {source}, whose format is {form}; leave it out")
+    table = _read_as(form, content, source, options, expected)
+    return table.replace(reading={"format": form, **found, **table.reading})
+
+
+def _read_as(form: Format, content: bytes, source: str, options: ReadingOptions, expected: Sequence[str]) -> Table:
+    match form:
+        case "arff":
+            from winnowlab.files.arff import read_arff
+
+            return read_arff(content, source)
+        case "libsvm" | "pairs" | "indices":
+            from winnowlab.files.libsvm import read_sparse_rows
+
+            return read_sparse_rows(content, source, form, options, expected)
+        case "delimited":
+            from winnowlab.files.delimited import read_delimited as read
+        case "messages":
+            from winnowlab.files.delimited import read_messages as read
+        case "excel":
+            from winnowlab.files.excel import read_excel as read
+        case "parquet":
+            from winnowlab.files.parquet import read_parquet as read
+        case "mat":
+            from winnowlab.files.matlab import read_matlab as read
+    return read(content, source, options, expected)

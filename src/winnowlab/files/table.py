@@ -35,6 +35,7 @@ class Table:
     target: int | None = None  # the column that the format implies
     weights: Floats | None = None
     named: bool = True  # False if the names are made up: c1, c2, ...
+    unnamed: frozenset[int] = frozenset()  # the columns that the header leaves blank
     bare: bool = False  # a plain matrix, in which every column is meant as a feature
     textual: bool = False  # numbers were typed as text, so that their notation is open
     reading: Mapping[str, Any] = dataclasses.field(default_factory=dict)  # the options as given or guessed
@@ -109,7 +110,7 @@ def labelled(label_numbers: Floats, labels: Sequence[str]) -> pl.Series:
     return pl.Series(values=labels, dtype=pl.String).gather(pl.Series(label_numbers, nan_to_null=True).cast(pl.UInt32))
 
 
-@functools.lru_cache(maxsize=4)
+@functools.lru_cache(maxsize=2)
 def default_names(count: int) -> tuple[str, ...]:
     return tuple([f"c{number}" for number in range(1, count + 1)])
 

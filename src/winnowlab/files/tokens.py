@@ -1,5 +1,7 @@
-"""Cutting the rows of an ARFF file into tokens, and reading the numbers among them in the same pass."""
+"""Cutting the rows of ARFF and LIBSVM files into tokens, and reading the numbers among them in the same pass."""
 
+import re
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +16,7 @@ NEWLINE, SPACE, COMMA, PERCENT, OPEN, CLOSE, QUOTE, APOSTROPHE, BACKSLASH = b"\n
 _ZERO, _NINE, _POINT, _PLUS, _MINUS, _SMALL_E, _LARGE_E = b"09.+-eE"
 _POWERS_OF_TEN = np.array([float(10**power) for power in range(23)])  # all that a float holds exactly
 _MOST_DIGITS = 18
+_MOST_SHOWN = 40
 
 
 class Tokens(NamedTuple):
@@ -29,7 +32,8 @@ class Tokens(NamedTuple):
     def of(cls, text: bytes, start: int = 0) -> "Tokens":
         """The tokens from `start` on. The text ends with a newline."""
         codes = np.frombuffer(text, np.uint8)
-        room = len(text) - start + 1  # Pages that are never written to cost nothing.
+        # A token is a brace, or ends at a brace or at a byte no higher than a comma.
+        room = np.count_nonzero(codes[start:] <= COMMA) + 2 * np.count_nonzero(codes[start:] >= OPEN) + 1
         starts, ends, row_starts = (np.empty(room, np.int64) for _ in range(3))
         numbers = np.empty(room)
         n_rows = _cut(codes, start, starts, ends, numbers, row_starts)
@@ -37,7 +41,8 @@ class Tokens(NamedTuple):
         return cls(codes, starts[:count], ends[:count], numbers[:count], row_starts[: n_rows + 1])
 
     def spelling(self, token: int) -> str:
-        return self.text[self.starts[token] : self.ends[token]].tobytes().decode()
+        """The start of a token, for a message."""
+        return self.text[self.starts[token] : self.ends[token]].tobytes().decode()[:_MOST_SHOWN]
 
     def distinct(self, tokens: Ints) -> tuple[list[str], Ints]:
         """The different spellings among these tokens, and which of them each token has."""
@@ -49,8 +54,23 @@ class Tokens(NamedTuple):
         spans = zip(starts[firsts].tolist(), ends[firsts].tolist(), strict=True)
         return [str(text[start:end], "utf-8") for start, end in spans], which
 
+    def converted(self, tokens: Ints, convert: Callable[[str], float], error: Callable[[int], Exception]) -> Floats:
+        """What tokens are worth, with `?` as missing. The first that `convert` refuses raises its `error`."""
+        spellings, which = self.distinct(tokens)
+        values = np.full(len(spellings), np.nan)
+        for number, spelling in enumerate(spellings):
+            try:
+                if spelling != "?":
+                    values[number] = convert(spelling)
+            except (ValueError, KeyError, re.error):
+                raise error(int(tokens[np.argmax(which == number)])) from None
+        return values[which]
+
+    def lines(self, tokens: Ints) -> Ints:
+        return np.searchsorted(np.flatnonzero(self.text == NEWLINE), self.starts[tokens]) + 1
+
     def line(self, token: int) -> int:
-        return int(np.count_nonzero(self.text[: self.starts[token]] == NEWLINE)) + 1
+        return int(self.lines(np.array([token]))[0])
 
 
 @kernel

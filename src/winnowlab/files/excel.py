@@ -1,0 +1,93 @@
+"""A sheet of an Excel or OpenDocument workbook."""
+
+import io
+import logging
+import re
+import zipfile
+from collections.abc import Sequence
+
+import fastexcel
+import numpy as np
+import polars as pl
+
+from winnowlab.core.errors import InputError, counted, listing, unknown
+from winnowlab.files.grid import Grid, grid_table
+from winnowlab.files.heading import table_start
+from winnowlab.files.limits import check_unpacked
+from winnowlab.files.options import ReadingOptions
+from winnowlab.files.table import Table
+
+_EXTENT = re.compile(rb'<dimension ref="([A-Z]+)(\d+):([A-Z]+)(\d+)"')
+_BYTES_FOR_A_CELL = 32
+
+logging.getLogger("fastexcel").addHandler(logging.NullHandler())
+
+
+def read_excel(content: bytes, source: str, options: ReadingOptions, expected: Sequence[str]) -> Table:
+    try:
+        _check_size(content, source)
+        book = fastexcel.read_excel(content)
+        name, grid = _first_with_cells(book, _candidates(book.sheet_names, options.sheet), source, options.sheet)
+    except (fastexcel.FastExcelError, zipfile.BadZipFile) as error:
+        cause = str(error).splitlines()[0]
+        raise InputError(f"cannot read {source} as a workbook ({cause}); unpack it, or save it again") from None
+    head = grid.head()
+    skip = table_start(head) if options.skip is None else options.skip
+    notices = []
+    if options.sheet is None and (
+        others := [sheet for sheet in book.sheet_names if sheet not in (name, options.labels)]
+    ):
+        notices.append(f"Read the sheet {name!r}; --sheet chooses another: {listing(others)}.")
+    if options.skip is None and any(map(any, head[:skip])):
+        notices.append(f"Skipped {counted(skip, 'row')} above the table; --skip sets how many.")
+    table = grid_table(grid.from_row(skip), source, options, expected)
+    reading = {"sheet": name, "skip": skip, **table.reading}
+    return table.replace(textual=False, reading=reading, notices=(*notices, *table.notices))
+
+
+def _candidates(names: list[str], sheet: str | None) -> list[str]:
+    if sheet is None:
+        return names
+    if str(sheet) in names:
+        return [str(sheet)]
+    if str(sheet).isdecimal() and 0 < int(sheet) <= len(names):
+        return [names[int(sheet) - 1]]
+    raise unknown("sheet", sheet, names)
+
+
+def _first_with_cells(
+    book: fastexcel.ExcelReader, names: list[str], source: str, asked: str | None
+) -> tuple[str, Grid]:
+    """The first visible sheet that holds a table and not just a note, or else the first with any cell."""
+    notes = []
+    for name in names:
+        sheet = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
+        if sheet.width and sheet.height:
+            if sheet.width > 1 and sheet.height > 2 and (asked or sheet.visible == "visible"):
+                return name, _grid(book, sheet)
+            notes.append(sheet)
+    if not notes:
+        raise InputError(f"{source} has no cells in {listing(names)}; choose another --sheet or file")
+    return notes[0].name, _grid(book, notes[0])
+
+
+def _grid(book: fastexcel.ExcelReader, sheet: fastexcel.ExcelSheet) -> Grid:
+    """The cells as text. The library's text of a number is rounded, so numbers are written out anew."""
+    texts = pl.concat([column.alias("") for column in pl.DataFrame(sheet)])
+    exact = book.load_sheet(sheet.name, header_row=None, skip_rows=0, dtypes="float")
+    numbers = pl.concat([column.alias("") for column in pl.DataFrame(exact)])
+    is_rounded = (texts.cast(pl.Float64, strict=False) != numbers).fill_null(False)
+    cells = numbers.cast(pl.String).zip_with(is_rounded, texts).fill_null("").rechunk()
+    grid = Grid(cells, np.full(sheet.width, sheet.height), None).transposed()
+    return Grid(grid.cells, grid.lengths, np.arange(sheet.height) + 1)
+
+
+def _check_size(content: bytes, source: str) -> None:
+    if not content.startswith(b"PK"):
+        return
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        check_unpacked(source, sum(member.file_size for member in archive.infolist()))
+        for name in archive.namelist():
+            if name.startswith("xl/worksheets/") and (extent := _EXTENT.search(archive.open(name).read(4096))):
+                width = int(extent[3], 36) - int(extent[1], 36) + 1  # a little above the true count of letters
+                check_unpacked(source, width * (int(extent[4]) - int(extent[2]) + 1) * _BYTES_FOR_A_CELL)

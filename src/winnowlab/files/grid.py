@@ -1,0 +1,205 @@
+"""Rows of text cells, from a delimited file or a sheet, and the Table in them."""
+
+import dataclasses
+import itertools
+from collections.abc import Callable, Iterable, Sequence
+from typing import Self
+
+import numpy as np
+import polars as pl
+
+from winnowlab.core.arrays import Flags, Floats, Ints
+from winnowlab.core.errors import InputError, counted
+from winnowlab.files.heading import SAMPLED_ROWS, Row, has_header
+from winnowlab.files.limits import check_columns
+from winnowlab.files.names import distinct_names
+from winnowlab.files.options import ReadingOptions
+from winnowlab.files.spellings import MISSING_NUMBER, folded
+from winnowlab.files.table import Table, default_names
+
+_SAMPLED_CELLS = 200_000
+
+
+@dataclasses.dataclass(frozen=True)
+class Grid:
+    cells: pl.Series  # row after row; an empty cell is an empty string
+    lengths: Ints
+    lines: Ints | None  # where each row starts in the file
+
+    @classmethod
+    def of_rows(cls, rows: Iterable[tuple[int, Row]]) -> Self:
+        """From each row's line and cells, a batch at a time, as Python's strings are large."""
+        parts, batch, lengths, lines = [], [], [], []
+        for line, row in rows:
+            batch += row or [""]
+            lengths.append(len(row) or 1)
+            lines.append(line)
+            if len(batch) > _SAMPLED_CELLS:
+                parts.append(pl.Series(batch, dtype=pl.String))
+                batch = []
+        cells = pl.concat([*parts, pl.Series(batch, dtype=pl.String)], rechunk=True)
+        return cls(cells, np.array(lengths, np.int64), np.array(lines, np.int64))
+
+    @classmethod
+    def of_columns(cls, columns: Sequence[pl.Series]) -> "Grid":
+        n_rows = len(columns[0])
+        cells = pl.concat([column.cast(pl.String).alias("") for column in columns], rechunk=True).fill_null("")
+        return cls(cells, np.full(len(columns), n_rows), None).transposed()
+
+    @property
+    def starts(self) -> Ints:
+        return np.cumsum(self.lengths) - self.lengths
+
+    def head(self) -> list[list[str]]:
+        """The first rows; fewer of a wide table."""
+        count = min(SAMPLED_ROWS, max(8, _SAMPLED_CELLS // int(self.lengths.max(initial=1))))
+        spans = zip(self.starts[:count].tolist(), self.lengths[:count].tolist(), strict=True)
+        return [self.cells.slice(start, length).to_list() for start, length in spans]
+
+    def from_row(self, row: int) -> "Grid":
+        lines = None if self.lines is None else self.lines[row:]
+        return Grid(self.cells[int(self.lengths[:row].sum()) :], self.lengths[row:], lines)
+
+    def without_empty_rows(self) -> "Grid":
+        if not len(self.lengths) or not _is_blank(self.cells.gather(self.starts)).any():
+            return self
+        is_kept = np.logical_or.reduceat(~_is_blank(self.cells), self.starts)
+        lines = None if self.lines is None else self.lines[is_kept]
+        return Grid(self.cells.filter(np.repeat(is_kept, self.lengths)), self.lengths[is_kept], lines)
+
+    def with_width(self, width: int) -> "Grid":
+        """Every row cut or padded to this width."""
+        if (self.lengths == width).all():
+            return self
+        places = np.arange(width)
+        picks = np.where(places < self.lengths[:, None], self.starts[:, None] + places, len(self.cells))
+        cells = pl.concat([self.cells, pl.Series(self.cells.name, [""])]).gather(picks.ravel())
+        return Grid(cells, np.full(len(self.lengths), width), self.lines)
+
+    def transposed(self) -> "Grid":
+        n_rows, width = len(self.lengths), int(self.lengths[0])
+        order = np.arange(n_rows * width, dtype=np.uint32).reshape(n_rows, width).T.ravel()
+        return Grid(self.cells.gather(order), np.full(width, n_rows), None)
+
+    def columns(self, positions: Sequence[int]) -> list[pl.Series]:
+        """Columns of a grid whose rows are equally long, with null for an empty cell."""
+        n_rows = len(self.lengths)
+        cells = self.cells.gather((np.asarray(positions, np.int64)[:, None] + self.starts).ravel())
+        cells = cells.scatter((cells == "").arg_true(), None).rechunk()
+        return [cells.slice(number * n_rows, n_rows) for number in range(len(positions))]
+
+
+def grid_table(grid: Grid, source: str, options: ReadingOptions, expected: Sequence[str]) -> Table:
+    """The table in a grid that starts with its header or its first row."""
+    count = len(grid.lengths)
+    grid = grid.without_empty_rows()
+    if not len(grid.lengths):
+        raise InputError(f"{source} is empty; give a table with data in it")
+    check_columns(source, grid.lengths.max())
+    notices = [f"Left out {counted(count - len(grid.lengths), 'empty row')}."] if count > len(grid.lengths) else []
+    if options.transpose:
+        grid = _transposed(grid, source)
+    head = grid.head()
+    named = has_header(head, expected) if options.header is None else options.header
+    header, grid = _rectangle(head[0] if named else None, grid.from_row(1) if named else grid, source)
+    width = int(grid.lengths[0]) if header is None else len(header)
+    numbers, is_plain = plain_numbers(grid.cells, options)
+    table = text_table(
+        source, header, numbers.reshape(-1, width), is_plain.reshape(-1, width).all(axis=0), grid.columns
+    )
+    lines = grid.lines
+    return table.replace(
+        line_of=None if lines is None else lambda row: int(lines[row]), notices=(*notices, *table.notices)
+    )
+
+
+def text_table(
+    source: str,
+    header: Row | None,
+    numbers: Floats,
+    is_plain: Flags,
+    columns: Callable[[Sequence[int]], list[pl.Series]],
+) -> Table:
+    """Name the columns, and leave out those that have neither a name nor a cell."""
+    width = numbers.shape[1]
+    written = [""] * width if header is None else [name.strip() for name in header]
+    unknown = np.flatnonzero(np.isnan(numbers[:1]).all(axis=0) & is_plain)
+    no_numbers = unknown[np.isnan(numbers[:, unknown]).all(axis=0)].tolist()
+    empty = {at for at, cells in zip(no_numbers, columns(no_numbers), strict=True) if _is_blank(cells).all()}
+    is_plain = is_plain.copy()
+    is_plain[[at for at in no_numbers if at not in empty]] = False  # "none" and "unknown" alone are labels
+    # Without a header, an empty column between others holds their places.
+    used = [at for at in range(width) if at not in empty] or [0]
+    lost = {at for at in empty if not written[at] and (header is not None or not used[0] < at < used[-1])}
+    kept = [at for at in range(width) if at not in lost]
+    names, notices = (default_names(len(kept)), ()) if header is None else distinct_names([written[at] for at in kept])
+    return Table(
+        source,
+        names,
+        numbers[:, kept] if lost else numbers,
+        kinds=dict.fromkeys(np.flatnonzero(~is_plain[kept]).tolist(), "written"),
+        originals=lambda positions: columns([kept[position] for position in positions]),
+        named=header is not None,
+        unnamed=frozenset(new for new, at in enumerate(kept) if header is not None and not written[at]),
+        textual=True,
+        reading={"header": header is not None},
+        notices=(*([f"Left out {counted(len(lost), 'empty column')}."] if lost else []), *notices),
+    )
+
+
+def plain_numbers(cells: pl.Series, options: ReadingOptions) -> tuple[Floats, Flags]:
+    """Each cell as a number, and whether it is either that or missing."""
+    numbers = cells.cast(pl.Float64, strict=False)
+    rest = numbers.is_null().arg_true()
+    values, is_plain = numbers.to_numpy(writable=True), np.ones(len(cells), np.bool_)
+    stripped = cells.gather(rest).str.strip_chars()
+    padded = stripped.cast(pl.Float64, strict=False)
+    is_gap = stripped.str.to_lowercase().is_in([*MISSING_NUMBER, *folded(options.missing)])
+    values[rest], is_plain[rest] = padded.to_numpy(), (padded.is_not_null() | is_gap).to_numpy()
+    return values, is_plain
+
+
+def _rectangle(header: list[str] | None, body: Grid, source: str) -> tuple[list[str] | None, Grid]:
+    """Check that the rows are equally long. Nothing but a delimiter at the end of every line is forgiven."""
+    if not len(body.lengths):
+        return header, body
+    lengths, usual = body.lengths, int(np.bincount(body.lengths).argmax())
+    fewest = most = usual
+    if header is not None:
+        most = len(header)
+        fewest = most - sum(1 for _ in itertools.takewhile(lambda name: not name.strip(), reversed(header)))
+        if usual > most and (2 * (lengths == usual).sum() > len(lengths) > 1):
+            ends = (body.starts[lengths == usual, None] + np.arange(most, usual)).ravel()
+            if _is_blank(body.cells.gather(ends)).all():
+                header, fewest, most = header + [""] * (usual - most), usual, usual
+            elif usual == most + 1 and body.cells.gather(body.starts).is_unique().all() and not _splits_a_number(body):
+                header, fewest, most = ["", *header], usual, usual
+    for row in np.flatnonzero((lengths < fewest) | (lengths > most))[:1]:
+        line = f"line {body.lines[row]}" if body.lines is not None else f"row {row + 1}"
+        cure = "add the missing ones" if lengths[row] < fewest else "quote any field that holds the delimiter"
+        others = "the other rows have" if header is None else "the header has"
+        raise InputError(
+            f"{source}, {line}: {counted(lengths[row], 'field')}, but {others} {most};"
+            f" {cure}, or check --delimiter and --skip"
+        )
+    return header, body.with_width(most)
+
+
+def _splits_a_number(body: Grid) -> bool:
+    """Row names are words or a count. Anything else in a surplus field may be the half of a number."""
+    first = body.cells.gather(body.starts).cast(pl.Float64, strict=False).to_numpy()
+    return not (np.isnan(first).all() or ((first % 1 == 0).all() and first.min() >= 0))
+
+
+def _transposed(grid: Grid, source: str) -> Grid:
+    first = grid.head()[0]
+    header, body = _rectangle(first, grid.from_row(1), source)
+    assert header is not None
+    whole = Grid(
+        pl.concat([pl.Series(body.cells.name, header), body.cells]), np.full(len(grid.lengths), len(header)), None
+    )
+    return whole.transposed().without_empty_rows()
+
+
+def _is_blank(cells: pl.Series) -> Flags:
+    return (cells.str.strip_chars() == "").fill_null(True).to_numpy()

@@ -1,0 +1,118 @@
+"""Where a table starts among the first rows of a file or a sheet, and whether it starts with names."""
+
+import itertools
+import re
+import statistics
+from collections import Counter
+from collections.abc import Sequence
+
+from winnowlab.files.spellings import DATE, MISSING_NUMBER, number_pattern
+
+Row = Sequence[str]
+
+SAMPLED_ROWS = 120
+_SAMPLED_COLUMNS = 30  # at each end of a wide table
+_MOST_TITLE_ROWS = 40
+_VALUE = re.compile(f"{number_pattern('.')}|{number_pattern(',')}|(?i:{DATE.removeprefix('(?i)')}|[-+]?inf$)")
+
+
+def filled(row: Row) -> int:
+    return sum(map(bool, map(str.strip, row)))
+
+
+def table_start(rows: Sequence[Row]) -> int:
+    """The first row that is no title, comment or gap."""
+    fills = [filled(row) for row in rows]
+    if not any(fills):
+        return 0
+    lower = [at for at, fill in enumerate(fills) if fill]
+    lower = lower[min(len(lower) // 2, _MOST_TITLE_ROWS) :]
+    width = Counter(len(rows[at]) for at in lower).most_common(1)[0][0]
+    usual = statistics.median_low(fills[at] for at in lower)
+    numeric = _numeric_columns([rows[at] for at in lower], width)
+
+    def is_full(at: int) -> bool:
+        is_comment = rows[at][0].startswith("#") and len(rows[at]) != width if rows[at] else False
+        is_lone = fills[at] == 1 and usual > 1 and bool(rows[at][0].strip())
+        return not is_comment and not is_lone and (2 * fills[at] > usual or (fills[at], usual) == (1, 2))
+
+    def is_data(at: int) -> bool:
+        cells = [rows[at][column] for column in numeric if column < len(rows[at]) and not _is_gap(rows[at][column])]
+        values = sum(map(_is_value, cells))
+        return 2 * values > len(cells) and (is_full(at) or values > 1 or any(map(is_header, range(at))))
+
+    def is_header(at: int) -> bool:
+        return is_full(at) and len(rows[at]) == width
+
+    leading = range(lower[0] + 1)
+    first_data = next((at for at in leading if is_data(at)), None) if numeric else None
+    full = [at for at in (leading if first_data is None else range(first_data)) if is_full(at)]
+    fitting = [at for at in full if len(rows[at]) == width] if numeric else []
+    if first_data is not None and fitting:
+        gap = max((at for at in range(fitting[-1]) if not fills[at]), default=0)
+        return next(at for at in fitting if at >= gap)
+    if not numeric and len(full) > 1:  # Among words, a title differs from the header only in its length.
+        full = [at for at in full if len(rows[at]) >= width - 1] or full
+    return full[-1 if numeric and first_data else 0] if full else first_data or fills.index(next(filter(None, fills)))
+
+
+def has_header(rows: Sequence[Row], expected: Sequence[str] = ()) -> bool:
+    """Whether the first row holds names. Names that are `expected` settle it."""
+    first = [cell.strip() for cell in rows[0]]
+    if len(set(expected).intersection(first)) >= min(2, len(first)):
+        return True
+    body = [row for row in rows[1:] if row != rows[0] and filled(row)]
+    if not body:
+        return not any(map(_is_value, first))
+    if all(len(row) == len(first) + 1 and row[-1].strip() for row in body):  # R leaves out the row names' name.
+        return not all(map(_is_value, first)) or len(body) > 2
+    numeric = _numeric_columns(body, len(first))
+    if any(not _is_gap(first[column]) and not _is_value(first[column]) for column in numeric):
+        return True
+    labelled = [column for column in _sampled(len(first)) if column not in numeric]
+    columns = {column: [row[column].strip().lower() for row in body if column < len(row)] for column in labelled}
+    if any(first[column] and first[column].lower() in cells for column, cells in columns.items()):
+        return False
+    numbers = [first[column] for column in numeric if first[column]]
+    if not numbers:
+        return not any(len(cell.split()) > 12 for cell in first)
+    return _are_numbered_names(numbers, first, body, columns)
+
+
+def _are_numbered_names(numbers: list[str], first: Row, body: Sequence[Row], labels: dict[int, list[str]]) -> bool:
+    """Whether the numbers in a first row name columns, as 0, 1, 2, years and wavelengths do."""
+    try:
+        values = [float(cell) for cell in numbers]
+    except ValueError:
+        return False
+    steps = [after - before for before, after in itertools.pairwise(values)]
+    if len(values) < 2 or min(steps) <= 0:
+        return False
+    is_run = sum(step != 1 for step in steps) <= (len(first) > 2 * _SAMPLED_COLUMNS)
+    has_odd_label = any(2 * len(set(cells)) <= len(cells) and first[column] for column, cells in labels.items())
+    if has_odd_label:
+        return True
+    starts_like_pandas = values[0] == 0 and (len(values) > 3 or any("." in cell for cell in body[0]))
+    return is_run and (starts_like_pandas or (len(values) > 2 and values[0] > 1900) or not first[0])
+
+
+def _numeric_columns(rows: Sequence[Row], width: int) -> list[int]:
+    """The columns that hold mostly numbers or dates."""
+    numeric = []
+    for column in _sampled(width):
+        cells = [row[column] for row in rows[:25] if column < len(row) and not _is_gap(row[column])]
+        if 2 * sum(map(_is_value, cells)) > len(cells):
+            numeric.append(column)
+    return numeric
+
+
+def _sampled(width: int) -> list[int]:
+    return sorted({*range(min(width, _SAMPLED_COLUMNS)), *range(max(width - _SAMPLED_COLUMNS, 0), width)})
+
+
+def _is_gap(cell: str) -> bool:
+    return cell.strip().lower() in MISSING_NUMBER
+
+
+def _is_value(cell: str) -> bool:
+    return len(cell) < 400 and bool(_VALUE.match(cell.strip()))

@@ -19,6 +19,7 @@ from winnowlab.learners.c45.tree import (
     push_children,
     read_task,
 )
+from winnowlab.learners.symbolic.memo import extend
 from winnowlab.learners.symbolic.sweep import Sweep
 from winnowlab.learners.symbolic.training import Training
 from winnowlab.learners.symbolic.weights import in_rows, one_row
@@ -35,6 +36,7 @@ def build_tree(
     enlist(candidates, training, columns, _gather_all_rows(tree, training))
     for column in columns:
         is_complete &= not training.codes.has_missing[column]
+    tree.nodes[0]["key"] = 0
     n_nodes, height = 1, push(tree, 0, _GROW, 0, 0, n_rows, n_rows)
     while height > 0:
         height -= 1
@@ -57,6 +59,7 @@ def build_tree(
                 if settings.pruned:
                     height = push(tree, height, _PRUNE, number, start, stop, top)
                 if step == _GROW:
+                    _name_children(tree, node)
                     height = push(tree, height, _COLLAPSE, number, start, stop, top)
                 height = push_children(tree, height, step, node, top)
     return height != NO_ROOM
@@ -104,9 +107,9 @@ def _split(
     for place in range(n_classes):
         sweep.totals[place] = tree.class_weights[number, place]
     if n_classes == 2:  # As a constant, it unrolls every loop over the classes.
-        rate_columns(candidates, sweep, training, columns, rows, total, least, height, 2)
+        rate_columns(candidates, sweep, training, columns, rows, node, least, height, 2)
     else:
-        rate_columns(candidates, sweep, training, columns, rows, total, least, height, n_classes)
+        rate_columns(candidates, sweep, training, columns, rows, node, least, height, n_classes)
     if training.codes.matrix.sparse:
         for row in rows:
             sweep.weights[row] = 0
@@ -114,6 +117,13 @@ def _split(
     if column != LEAF:
         node["column"] = column
         node["n_children"] = len(column_levels(training.codes, column)) if training.label_counts[column] else 2
+
+
+@helper
+def _name_children(tree: Tree, node: Any) -> None:
+    key = extend(extend(node["key"], node["column"]), node["cut"])
+    for branch in range(node["n_children"]):
+        tree.nodes[node["first_child"] + branch]["key"] = extend(key, branch)
 
 
 @helper

@@ -1,19 +1,22 @@
 """Choosing a node's split: the best gain ratio among the columns whose gain is at least average."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from winnowlab.core.arrays import Flags, Floats, Indices, Ints
 from winnowlab.core.jit import helper
 from winnowlab.data.codes import column_levels
 from winnowlab.learners.c45.tree import EPSILON, LEAF
 from winnowlab.learners.symbolic.lookup import last_at_most
+from winnowlab.learners.symbolic.memo import Memo, claim_slot
 from winnowlab.learners.symbolic.sweep import Sweep, sweep_column, weight_between
 from winnowlab.learners.symbolic.training import Training
 from winnowlab.learners.symbolic.weights import Scale, log_rows, one_row
 
 _UNUSABLE = -1.0
+_SPENT = -2.0  # unusable in all nodes below too
 _NEVER = 1 << 62
 _GAIN_SLACK = 1e-3
 # A cut leaves a tenth of a class's average weight on each side, but need not leave more than 25 rows.
@@ -24,22 +27,21 @@ _LEAST_GAP, _LEAST_GAP_IN_RANGE = 1e-5, 1e-3
 _MIDWAY = 0.5 + 1e-9
 
 
-class Candidates(NamedTuple):
-    """For each column of the subset, its best split at the current node."""
+# A column's best split at a node. A numeric one is between the codes `lower` and `upper`.
+SPLIT = np.dtype([("key", np.int64), ("gain", float), ("ratio", float), ("lower", np.uint32), ("upper", np.uint32)])
 
-    gains: Floats
-    ratios: Floats
-    lower: Indices  # the codes on both sides of a numeric cut
-    upper: Indices
+
+class Candidates(NamedTuple):
+    """The columns of the subset, by their places in it."""
+
+    splits: NDArray[Any]  # at the current node
     in_average: Flags
-    # The height in the stack of tasks of a node where the column had too few rows to split, and so has below it.
-    spent_at: Ints
+    spent_at: Ints  # the height in the stack of tasks of the node where a column had too few rows left to split
+    memo: Memo
 
     @classmethod
-    def blank(cls, n_columns: int) -> "Candidates":
-        gains, ratios = np.empty((2, n_columns))
-        lower, upper = np.empty((2, n_columns), np.uint32)
-        return cls(gains, ratios, lower, upper, np.empty(n_columns, np.bool_), np.empty(n_columns, np.int64))
+    def blank(cls, n_columns: int, memo: Memo) -> "Candidates":
+        return cls(np.empty(n_columns, SPLIT), np.empty(n_columns, np.bool_), np.empty(n_columns, np.int64), memo)
 
 
 @helper
@@ -62,56 +64,64 @@ def rate_columns(
     training: Training,
     columns: Ints,
     rows: Indices,
-    total: int,
+    node: Any,
     least: float,
     height: int,
     n_classes: int,
 ) -> None:
     """Find each column's best split of `rows` that leaves the weight `least` in two branches."""
-    scale = training.scale
     for place in range(len(columns)):
-        column = columns[place]
-        candidates.gains[place] = _UNUSABLE
         if candidates.spent_at[place] <= height:
             continue
-        n_present = sweep_column(sweep, training.codes, column, rows, n_classes)
-        if n_present < 2 or _weight(sweep, 1, n_present, n_classes) < least:
-            candidates.spent_at[place] = height
-            continue
-        candidates.spent_at[place] = _NEVER
-        known = _weight(sweep, 0, n_present, n_classes)
-        before = _entropy(sweep, scale, 0, n_present, n_classes)
-        if training.label_counts[column]:
-            gain, spread = _rate_labels(sweep, scale, n_present, before, total, least, n_classes)
-        else:
-            levels = column_levels(training.codes, column)
-            gain, spread, line = _rate_cuts(sweep, scale, levels, n_present, before, total, least, n_classes)
-            candidates.lower[place], candidates.upper[place] = sweep.present[line - 1], sweep.present[line]
-        if gain != _UNUSABLE:
-            split_information = _times_log(scale, total) - spread - _times_log(scale, total - known)
-            candidates.gains[place], candidates.ratios[place] = gain, gain * total / split_information
+        slot, is_known = claim_slot(candidates.memo, node["key"], columns[place], len(rows), len(columns))
+        split = candidates.memo[slot]
+        if not is_known:
+            n_present = sweep_column(sweep, training.codes, columns[place], rows, n_classes)
+            _rate_column(split, sweep, training, columns[place], n_present, node["weight"], least, n_classes)
+        candidates.splits[place] = split
+        candidates.spent_at[place] = height if split["gain"] == _SPENT else _NEVER
 
 
 @helper
 def best_split(candidates: Candidates, training: Training, columns: Ints) -> tuple[int, int]:
     """The column and its cut, or LEAF. A cut is the highest training value that is not above the midpoint."""
-    sum_of_gains, n_gains = 0.0, 0
+    splits, sum_of_gains, n_gains = candidates.splits, 0.0, 0
     for place in range(len(columns)):
-        if candidates.gains[place] != _UNUSABLE and candidates.in_average[place]:
-            sum_of_gains, n_gains = sum_of_gains + candidates.gains[place], n_gains + 1
+        if splits[place]["gain"] > _UNUSABLE and candidates.in_average[place]:
+            sum_of_gains, n_gains = sum_of_gains + splits[place]["gain"], n_gains + 1
     if n_gains == 0:
         return LEAF, 0
     least_gain, best, best_ratio = sum_of_gains / n_gains - _GAIN_SLACK, LEAF, 0.0
     for place in range(len(columns)):
-        if candidates.gains[place] >= least_gain and candidates.ratios[place] > best_ratio + EPSILON:
-            best, best_ratio = place, candidates.ratios[place]
+        if splits[place]["gain"] >= least_gain and splits[place]["ratio"] > best_ratio + EPSILON:
+            best, best_ratio = place, splits[place]["ratio"]
     if best == LEAF:
         return LEAF, 0
     if training.label_counts[columns[best]]:
         return columns[best], 0
-    levels, lower, upper = column_levels(training.codes, columns[best]), candidates.lower[best], candidates.upper[best]
+    levels, lower, upper = column_levels(training.codes, columns[best]), splits[best]["lower"], splits[best]["upper"]
     middle = levels[lower] + (levels[upper] * _MIDWAY - levels[lower] * _MIDWAY)
     return columns[best], lower + last_at_most(levels[lower:upper], middle)
+
+
+@helper
+def _rate_column(
+    split: Any, sweep: Sweep, training: Training, column: int, n_present: int, total: int, least: float, n_classes: int
+) -> None:
+    if n_present < 2 or _weight(sweep, 1, n_present, n_classes) < least:
+        split["gain"] = _SPENT
+        return
+    scale = training.scale
+    before = _entropy(sweep, scale, 0, n_present, n_classes)
+    if training.label_counts[column]:
+        gain, spread = _rate_labels(sweep, scale, n_present, before, total, least, n_classes)
+    else:
+        levels = column_levels(training.codes, column)
+        gain, spread, line = _rate_cuts(sweep, scale, levels, n_present, before, total, least, n_classes)
+        split["lower"], split["upper"] = sweep.present[line - 1], sweep.present[line]
+    unknown = total - _weight(sweep, 0, n_present, n_classes)
+    split_information = _times_log(scale, total) - spread - _times_log(scale, unknown)
+    split["gain"], split["ratio"] = gain, gain * total / split_information
 
 
 @helper

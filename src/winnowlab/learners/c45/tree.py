@@ -18,6 +18,7 @@ _NODE = [
     ("cut", np.int64),  # of a numeric column: the highest code that goes to the first child
     ("first_child", np.int64),
     ("n_children", np.int64),  # of a nominal column: one for each level
+    ("key", np.int64),  # in the memo
     ("start", np.int64),
     ("stop", np.int64),
     ("weight", np.int64),

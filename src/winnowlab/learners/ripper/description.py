@@ -16,6 +16,7 @@ _NEARLY_CERTAIN = 1 - 1e-12
 class Stage(NamedTuple):
     """What is fixed while one class is learnt."""
 
+    label: int
     first_rule: int
     positive: int  # the weights of the rows that earlier classes' rules left
     total: int

@@ -15,10 +15,12 @@ from winnowlab.learners.ripper.rules import (
     NEGATIVE,
     POSITIVE,
     Rules,
+    extend_by_condition,
     keep_matching,
     set_condition,
     weigh,
 )
+from winnowlab.learners.symbolic.memo import Memo, claim_slot
 from winnowlab.learners.symbolic.sweep import Sweep, sweep_column, weight_between
 from winnowlab.learners.symbolic.training import Training
 from winnowlab.learners.symbolic.weights import Scale, in_rows, log_rows, one_row
@@ -26,6 +28,17 @@ from winnowlab.learners.symbolic.weights import Scale, in_rows, log_rows, one_ro
 _BLOCK = 8
 # A condition on the column that was just swept: its gain, its line and its sign.
 _Choice = tuple[float, int, int]
+# A column's best condition, and the weights that it covers. If those are 0, no condition is better than `gain`.
+OFFER = np.dtype([("gain", float), *((field, np.int64) for field in ("key", "sign", "code", "positive", "total"))])
+
+
+class Grower(NamedTuple):
+    """What growing needs, besides the rule and its rows."""
+
+    columns: Ints
+    min_rows: float
+    sweep: Sweep
+    memo: Memo
 
 
 class Lists(NamedTuple):
@@ -54,26 +67,21 @@ def draw_thirds(rows: Indices, seed: np.uint64, lists: Lists) -> tuple[int, int]
 
 @helper
 def grow_rule(
-    rules: Rules,
-    training: Training,
-    columns: Ints,
-    sweep: Sweep,
-    rule: int,
-    rows: Indices,
-    min_rows: float,
-    kept: Indices,
+    rules: Rules, training: Training, grower: Grower, rule: int, rows: Indices, key: int, kept: Indices
 ) -> None:
-    """Add the conditions of highest FOIL gain to a rule that covers `rows`, while it covers negative ones."""
+    """Add the conditions of highest FOIL gain to a rule, while it covers negatives. `key` names the `rows` it covers."""
+    sweep = grower.sweep
     positive, total = weigh(rules, training.weights, rows)
     while 0 < positive < total and rules.lengths[rule] < MOST_CONDITIONS:
         condition = rules.conditions[rule, rules.lengths[rule]]
         sweep.totals[NEGATIVE], sweep.totals[POSITIVE] = total - positive, positive
         _show_only(sweep, training, rows, 1)
-        positive, total = _best_condition(training, columns, sweep, rows, positive, total, condition)
+        positive, total = _best_condition(training, grower, rows, key, condition)
         _show_only(sweep, training, rows, 0)
-        if in_rows(training.scale, positive) < min_rows:
+        if in_rows(training.scale, positive) < grower.min_rows:
             return
         rules.lengths[rule] += 1
+        key = extend_by_condition(key, condition)
         rows = kept[: keep_matching(training.codes, condition, rows, kept, rules.spare_column)]
 
 
@@ -103,24 +111,35 @@ def _show_only(sweep: Sweep, training: Training, rows: Indices, factor: int) -> 
 
 
 @helper
-def _best_condition(
-    training: Training, columns: Ints, sweep: Sweep, rows: Indices, positive: int, total: int, condition: Any
-) -> tuple[int, int]:
+def _best_condition(training: Training, grower: Grower, rows: Indices, key: int, condition: Any) -> tuple[int, int]:
     """Fills in `condition`. Returns the positive and total weight that it covers: zeros if none has a gain."""
-    before = _log_precision(training.scale, positive, total)
+    totals = grower.sweep.totals
+    before = _log_precision(training.scale, totals[POSITIVE], totals[POSITIVE] + totals[NEGATIVE])
     best_gain, covered = 0.0, (0, 0)
-    for column in columns:
-        n_present = sweep_column(sweep, training.codes, column, rows, 2)
-        if training.label_counts[column]:
-            first_rows = training.first_rows[training.codes.level_starts[column] :]
-            gain, line, sign = _best_label(sweep, training.scale, n_present, before, first_rows)
-        else:
-            at_most = _best_threshold(sweep, training.scale, n_present, before, AT_MOST, (best_gain, 0, 0))
-            gain, line, sign = _best_threshold(sweep, training.scale, n_present, before, AT_LEAST, at_most)
-        if gain > best_gain:
-            best_gain, covered = gain, _covered(sweep, n_present, line, sign)
-            set_condition(condition, training.codes, column, sign, sweep.present[line])
+    for column in grower.columns:
+        slot, is_known = claim_slot(grower.memo, key, column, len(rows), len(grower.columns))
+        offer = grower.memo[slot]
+        if not is_known or (offer["total"] == 0 and offer["gain"] > best_gain):
+            _make_offer(offer, training, grower.sweep, column, rows, before, best_gain)
+        if offer["gain"] > best_gain:
+            best_gain, covered = offer["gain"], (offer["positive"], offer["total"])
+            set_condition(condition, training.codes, column, offer["sign"], offer["code"])
     return covered
+
+
+@helper
+def _make_offer(
+    offer: Any, training: Training, sweep: Sweep, column: int, rows: Indices, before: float, to_beat: float
+) -> None:
+    n_present = sweep_column(sweep, training.codes, column, rows, 2)
+    if training.label_counts[column]:
+        first_rows = training.first_rows[training.codes.level_starts[column] :]
+        gain, line, sign = _best_label(sweep, training.scale, n_present, before, first_rows)
+    else:
+        at_most = _best_threshold(sweep, training.scale, n_present, before, AT_MOST, (to_beat, 0, 0))
+        gain, line, sign = _best_threshold(sweep, training.scale, n_present, before, AT_LEAST, at_most)
+    offer["gain"], offer["sign"], offer["code"] = gain, sign, sweep.present[line]
+    offer["positive"], offer["total"] = _covered(sweep, n_present, line, sign) if gain > to_beat else (0, 0)
 
 
 @helper

@@ -9,10 +9,11 @@ from winnowlab.core.seeds import derive, generator
 from winnowlab.data.dataset import Dataset
 from winnowlab.data.matrix import Matrix
 from winnowlab.learners.ripper.description import Stage
-from winnowlab.learners.ripper.grow import Lists
+from winnowlab.learners.ripper.grow import OFFER, Grower, Lists
 from winnowlab.learners.ripper.rule_list import NO_ROOM, Settings, learn_class
 from winnowlab.learners.ripper.rules import NEGATIVE, NO_RULE, POSITIVE, Rules, first_covering
 from winnowlab.learners.symbolic.learner import Fitter, Subsets, SymbolicLearner
+from winnowlab.learners.symbolic.memo import Memo
 from winnowlab.learners.symbolic.sweep import Sweep
 from winnowlab.learners.symbolic.training import Training
 
@@ -22,6 +23,8 @@ class Ripper(SymbolicLearner, name="ripper"):
 
     min_rows: int = param(default=2, at_least=1, doc="A growing rule must cover this many rows of its class.")
     optimizations: int = param(default=2, at_least=0, doc="How many times each rule is set against new rivals.")
+
+    answer_type = OFFER
 
     def fitter(self, train: Dataset, test: Dataset, seed: int) -> Fitter:
         classes = _rarest_first(train)
@@ -37,14 +40,26 @@ class Ripper(SymbolicLearner, name="ripper"):
         shares = class_weights / np.cumsum(class_weights[::-1])[::-1]
         settings = Settings(float(self.min_rows), int(self.optimizations), derive(seed, "ripper", "thirds"))
 
-        def fit(subsets: Subsets, room: int, out: Floats) -> int:
+        def fit(subsets: Subsets, memo: Memo, room: int, out: Floats) -> int:
             rules, lists = Rules.blank(n_rows, room), Lists(*np.empty((4, n_rows), np.uint32))
             sweep = Sweep.blank(rules.sides, 2, most_levels)
             if not training.codes.matrix.sparse:
                 sweep = sweep._replace(weights=training.weights)
             outcomes = np.empty((len(rules.lengths), n_classes))
             return _fit_each(
-                rules, training, settings, subsets, sweep, lists, classes, shares, n_conditions, values, outcomes, out
+                rules,
+                training,
+                settings,
+                subsets,
+                sweep,
+                memo,
+                lists,
+                classes,
+                shares,
+                n_conditions,
+                values,
+                outcomes,
+                out,
             )
 
         return fit
@@ -63,6 +78,7 @@ def _fit_each(
     settings: Settings,
     subsets: Subsets,
     sweep: Sweep,
+    memo: Memo,
     lists: Lists,
     classes: Ints,
     shares: Floats,
@@ -84,8 +100,8 @@ def _fit_each(
             rules.owners[row] = NO_RULE
         for rank in range(len(classes) - 1):
             positive, total = _take_sides(rules, training, classes[rank], end)
-            stage = Stage(end, positive, total, shares[rank], n_possible)
-            end = learn_class(rules, training, settings, columns, sweep, lists, stage)
+            stage = Stage(classes[rank], end, positive, total, shares[rank], n_possible)
+            end = learn_class(rules, training, settings, Grower(columns, settings.min_rows, sweep, memo), lists, stage)
             if end == NO_ROOM:
                 return subset
         _tally_outcomes(rules, training, end, classes[-1], outcomes)

@@ -16,19 +16,20 @@ from winnowlab.learners.ripper.description import (
     rule_bits,
     sum_claims,
 )
-from winnowlab.learners.ripper.grow import Lists, draw_thirds, grow_rule, prune_rule
+from winnowlab.learners.ripper.grow import Grower, Lists, draw_thirds, grow_rule, prune_rule
 from winnowlab.learners.ripper.rules import (
     NEGATIVE,
     NO_RULE,
     POSITIVE,
     Rules,
     copy_rule,
+    extend_by_rules,
     give,
     hand_on,
     keep_covered,
     move_claim,
 )
-from winnowlab.learners.symbolic.sweep import Sweep
+from winnowlab.learners.symbolic.memo import extend
 from winnowlab.learners.symbolic.training import Training
 
 NO_ROOM = -1
@@ -46,7 +47,7 @@ class Settings(NamedTuple):
 
 @helper
 def learn_class(
-    rules: Rules, training: Training, settings: Settings, columns: Ints, sweep: Sweep, lists: Lists, stage: Stage
+    rules: Rules, training: Training, settings: Settings, grower: Grower, lists: Lists, stage: Stage
 ) -> int:
     """Returns the end of the list of rules, or NO_ROOM.
 
@@ -64,7 +65,7 @@ def learn_class(
                 rule += 1
                 continue
             seed = random_word(round_seed, rule)
-            _make_candidates(rules, training, settings, columns, sweep, lists, rule, end, rows, seed)
+            _make_candidates(rules, training, grower, lists, stage, rule, end, rows, seed)
             if rule < end:
                 copy_rule(rules, _best_variant(rules, training, stage, lists, rule, end, rows), rule)
             covered = lists.covered[: keep_covered(rules, training.codes, rule, rows, lists.covered)]
@@ -113,10 +114,9 @@ def _release(rules: Rules, training: Training, lists: Lists, rule: int, end: int
 def _make_candidates(
     rules: Rules,
     training: Training,
-    settings: Settings,
-    columns: Ints,
-    sweep: Sweep,
+    grower: Grower,
     lists: Lists,
+    stage: Stage,
     rule: int,
     end: int,
     rows: Indices,
@@ -124,6 +124,7 @@ def _make_candidates(
 ) -> None:
     """Put a rule grown from nothing at `end`, and after it, unless `rule` is new, one grown on from `rule`."""
     n_growing, n_pruning = draw_thirds(rows, seed, lists)
+    key = extend_by_rules(extend(int(np.int64(seed)), stage.label), rules, NO_RULE + 1, rule)
     rules.lengths[end] = 0
     if rule < end:
         copy_rule(rules, rule, end + 1)
@@ -132,7 +133,8 @@ def _make_candidates(
         growing = lists.growing[:n_growing]
         if rules.lengths[candidate]:
             growing = growing[: keep_covered(rules, training.codes, candidate, growing, growing)]
-        grow_rule(rules, training, columns, sweep, candidate, growing, settings.min_rows, lists.covered)
+        growing_key = extend_by_rules(key, rules, candidate, candidate + 1)
+        grow_rule(rules, training, grower, candidate, growing, growing_key, lists.covered)
         prune_rule(rules, training, candidate, lists.pruning[:n_pruning], rule < end, lists.covered)
 
 

@@ -10,6 +10,7 @@ from winnowlab.core.jit import helper
 from winnowlab.data.codes import Codes, column_levels
 from winnowlab.data.matrix import Matrix
 from winnowlab.learners.symbolic.lookup import cell_at
+from winnowlab.learners.symbolic.memo import extend
 from winnowlab.learners.symbolic.training import Training, whole_column
 
 # Growing stops here. A rule of such length is all but certain to be pruned to a shorter one.
@@ -51,6 +52,20 @@ def set_condition(condition: Any, codes: Codes, column: int, sign: int, code: in
         condition["low"], condition["least"] = 0, -np.inf
     if sign == AT_LEAST:
         condition["high"], condition["most"] = len(levels) - 1, np.inf
+
+
+@helper
+def extend_by_rules(key: int, rules: Rules, first: int, end: int) -> int:
+    for rule in range(first, end):
+        key = extend(key, rules.lengths[rule])
+        for position in range(rules.lengths[rule]):
+            key = extend_by_condition(key, rules.conditions[rule, position])
+    return key
+
+
+@helper
+def extend_by_condition(key: int, condition: Any) -> int:
+    return extend(extend(extend(key, condition["column"]), condition["low"]), condition["high"])
 
 
 @helper

@@ -1,8 +1,9 @@
 """Running a kernel that fits one model after another, each on its own columns."""
 
+import collections
 from abc import abstractmethod
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from winnowlab.core.arrays import Floats, Ints
 from winnowlab.core.subsets import Moves
 from winnowlab.data.dataset import Dataset
 from winnowlab.learners.base import Learner, SubsetPredictor
+from winnowlab.learners.symbolic.memo import Memo, blank_memo
 
 # Cells for one call of a kernel, which is some tenths of a second: Ctrl-C is seen only between calls.
 _MOST_CELLS = 1 << 23
@@ -27,12 +29,14 @@ class Subsets(NamedTuple):
         return cls(keys % n_columns, np.searchsorted(keys, offsets))
 
 
-# (subsets, room, probabilities): fills in the probabilities, and returns for how many subsets. It stops at a model
-# that outgrows its arrays, whose sizes are proportional to `room`.
-Fitter = Callable[[Subsets, int, Floats], int]
+# (subsets, memo, room, probabilities): fills in the probabilities, and returns for how many subsets. It stops at a
+# model that outgrows its arrays, whose sizes are proportional to `room`.
+Fitter = Callable[[Subsets, Memo, int, Floats], int]
 
 
 class SymbolicLearner(Learner):
+    answer_type: ClassVar[np.dtype[Any]]  # of its memo
+
     @abstractmethod
     def fitter(self, train: Dataset, test: Dataset, seed: int) -> Fitter:
         """Do the work that all subsets share."""
@@ -45,8 +49,13 @@ class SymbolicLearner(Learner):
         fit = self.fitter(train, test, seed)
         n_rows, n_columns, cells_per_column = test.n_rows, train.n_features, train.codes.matrix.cells_per_column
         shares = train.class_weights / train.weights.sum()
+        idle_memos: collections.deque[Memo] = collections.deque()
 
         def predict(moves: Moves) -> Floats:
+            try:  # Threads that call at the same time need a memo each.
+                memo = idle_memos.pop()
+            except IndexError:
+                memo = blank_memo(self.answer_type, int(n_columns * cells_per_column))
             probabilities = np.empty((moves.n_moves, n_rows, len(shares)))
             most_columns = len(moves.parent) + np.diff(moves.starts).max(initial=1)
             step = max(1, int(_MOST_CELLS / (most_columns * cells_per_column)))
@@ -54,10 +63,11 @@ class SymbolicLearner(Learner):
             while start < moves.n_moves:
                 stop = min(start + step, moves.n_moves)
                 subsets = Subsets.of(moves.between(start, stop), n_columns)
-                n_fitted = fit(subsets, room, probabilities[start:stop])
+                n_fitted = fit(subsets, memo, room, probabilities[start:stop])
                 probabilities[start + np.flatnonzero(np.diff(subsets.starts) == 0)] = shares
                 start += n_fitted
                 room *= 4 if start < stop else 1
+            idle_memos.append(memo)
             return probabilities
 
         return predict

@@ -6,7 +6,7 @@ from winnowlab.core.errors import counted
 
 # A lone sign, as in the labels + and -, and a signed number are shown as they are.
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
-_HARMLESS = re.compile(r" *[=+\-@] *| *[+\-](\d+[.,]?\d*|[.,]\d+)([eE][+\-]?\d+)?%? *")
+_HARMLESS = re.compile(r" *[=+\-@] *| *[+\-][.,]?\d[\d.,]*([eE][+\-]?\d+)?%? *")
 
 
 def defused(text: str) -> str:

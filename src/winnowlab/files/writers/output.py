@@ -70,6 +70,9 @@ class Output:
                 columns[position] = cells.set(pl.Series(np.isnan(self.column(position))), None)
         return columns
 
+    def frame(self) -> pl.DataFrame:
+        return pl.concat(self.blocks(self.typed()))
+
     def written_numbers(self) -> dict[int, pl.Series]:
         """The numeric columns that came as text, without spaces around, and null where missing."""
         written = {at: cells for at, cells in self.originals.items() if cells.dtype == pl.String}

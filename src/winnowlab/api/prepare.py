@@ -1,0 +1,108 @@
+"""Running steps on a whole table, to keep the result."""
+
+from __future__ import annotations
+
+import dataclasses
+import os
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, Unpack
+
+import numpy as np
+
+from winnowlab.api.changes import Changes
+from winnowlab.api.recipe import Written, passed_columns, schema_of
+from winnowlab.catalog.resolve import resolve
+from winnowlab.core.errors import counted
+from winnowlab.core.pool import threads
+from winnowlab.data.build import DROPPED, NO_TARGET
+from winnowlab.data.dataset import Dataset
+from winnowlab.data.load import LoadOptions, load_with_table
+from winnowlab.files.atomic import PathLike
+from winnowlab.files.options import as_names
+from winnowlab.files.table import Table
+from winnowlab.files.write import write_table
+from winnowlab.prepare.base import Step
+from winnowlab.prepare.edits import noted
+from winnowlab.prepare.run import run_all
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from winnowlab.files.writers.output import Output
+
+
+@dataclasses.dataclass(frozen=True, eq=False, repr=False)
+class Prepared:
+    """A table after steps that saw all of its rows. To estimate a model, give the steps to `evaluate` instead."""
+
+    data: Dataset
+    columns: tuple[str, ...]  # the features, the target, and the columns that were only carried along
+    _before: Dataset
+    _table: Table
+    _inputs: tuple[object, ...]
+
+    @property
+    def notices(self) -> tuple[str, ...]:
+        return self.data.notices
+
+    def to_frame(self) -> pl.DataFrame:
+        return self._output().frame()
+
+    def write(self, path: PathLike) -> Written:
+        """In the format that the ending names, with the cells that no step changed as they went in."""
+        notices = write_table(self._output(), path, self._inputs)
+        return Written(os.fspath(path), self.data.n_rows, self.columns, (*self.notices, *notices))
+
+    def __repr__(self) -> str:
+        return f"<Prepared {self.data.source!r}: {counted(self.data.n_rows, 'row')}, {counted(len(self.columns), 'column')}>"
+
+    def _output(self) -> Output:
+        from winnowlab.api.output import OutputMaker
+
+        target = None if self.data.target is NO_TARGET else self.data.target.name
+        schema = self._before.schema or schema_of(self._before)
+        return OutputMaker(self._table, schema, Changes.between(self._before, self.data), target).output(self.columns)
+
+
+def prepare(
+    data: Any,
+    steps: Any = (),
+    *,
+    passed: Sequence[str] = (),
+    seed: int = 0,
+    jobs: int | None = None,
+    **options: Unpack[LoadOptions],
+) -> Prepared:
+    """Run steps, in the order given, on all rows. A target is needed only by `balance` and for label noise.
+
+    Columns that are set aside, such as an id, are carried along. `passed` also keeps some that a step used up.
+    """
+    resolved = [resolve(step, Step) for step in (steps if isinstance(steps, list | tuple) else [steps])]
+    source = data.replace(source_rows=None) if isinstance(data, Dataset) else data
+    with threads(jobs):
+        before, table = load_with_table(source, needs_target=False, **options)
+        after = run_all(resolved, before, seed, as_names(options.get("keep")))
+    if before.target is NO_TARGET and resolved:
+        after = noted(after, "No target is named, so the steps took every column for a feature; --target spares one.")
+    if before.target is not NO_TARGET and (before.target.name not in table.names or before.target.name in before.names):
+        table = _with_classes(table, before)
+        target = dataclasses.replace(before.target, name=table.names[-1])
+        before, after = before.replace(target=target), after.replace(target=target)
+    columns = _columns(table, before, after, passed)
+    return Prepared(after.replace(schema=schema_of(after)), columns, before, table, (table.source, options.get("labels")))
+
+
+def _with_classes(table: Table, data: Dataset) -> Table:
+    """Classes that came as a vector become a column."""
+    numbers = np.full((table.n_rows, 1), np.nan)
+    numbers[data.row_numbers, 0] = data.y
+    return table.with_column(Table("", (data.target.name,), numbers, {0: "nominal"}, {0: data.target.classes}), 0)
+
+
+def _columns(table: Table, before: Dataset, after: Dataset, passed: Sequence[str]) -> tuple[str, ...]:
+    """In the source's order. New columns come last, but before a target that was last."""
+    gone = {*before.names, *before.texts, *(one.name for one in before.bystanders if one.reason == DROPPED)}
+    gone -= {*after.names, *after.texts, *passed_columns(passed, table.names, after.names, before.names)}
+    old = [name for name in table.names if name not in gone]
+    last = [old.pop()] if old and old[-1] == after.target.name else []
+    return tuple(dict.fromkeys([*old, *after.names, *last]))

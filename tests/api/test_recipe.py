@@ -30,7 +30,7 @@ def fitted(source, method="all", step_texts=(), keep=(), **options):
     data, method, listed = load(source, **options), resolve(method, SelectionMethod), steps(*step_texts)
     once, _, rest = run_once(listed, data, None, 0)
     pipeline = fit_pipeline(rest, method, once, make_context("naive_bayes", keep=keep))
-    return Recipe.of(data, pipeline, method, listed, 0), pipeline.choice.apply(pipeline.prepared)
+    return Recipe.of(once, pipeline, method, listed, 0), pipeline.choice.apply(pipeline.prepared)
 
 
 def keeping(source, names, step_texts=(), **options):

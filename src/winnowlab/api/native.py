@@ -10,7 +10,7 @@ from winnowlab.files.table import Table
 
 
 def is_frame(data: Any) -> bool:
-    return hasattr(data, "columns") or hasattr(data, "collect")
+    return hasattr(data, "collect") or hasattr(data, "columns")
 
 
 def picked(data: Any, positions: list[int]) -> Any:
@@ -53,7 +53,11 @@ def _frame(data: Any, table: Table, changes: Changes) -> Any:
     labels = {after.names[column]: own for column, own in after.labels.items()}
     # Numbers that came as text are given as numbers, whether or not these rows had one to change.
     as_text = {name for name in changes.read if table.kinds.get(positions[name]) in ("written", "nominal")}
-    kept = [name for name in changes.read if name in labels or name not in changes.filled.keys() | changes.rewritten | as_text]
+    kept = [
+        name
+        for name in changes.read
+        if name in labels or name not in changes.filled.keys() | changes.rewritten | as_text
+    ]
     native = picked(data, [positions[name] for name in kept])
     frame = nw.from_native(native.set_axis(kept, axis=1) if hasattr(native, "iloc") else native)
     frame = frame.collect() if isinstance(frame, nw.LazyFrame) else frame

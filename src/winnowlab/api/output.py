@@ -112,7 +112,9 @@ class OutputMaker:
         """The known labels keep their numbers, and those that only this source has come after them."""
         texts, reading = cells.cast(pl.String), self.schema.reading
         spellings, gaps = texts.drop_nulls().unique().sort().to_list(), MISSING | folded(reading.get("missing"))
-        numbers = dict(zip(spellings, label_numbers(spellings, labels, exact=bool(reading.get("exact_labels"))), strict=True))
+        numbers = dict(
+            zip(spellings, label_numbers(spellings, labels, exact=bool(reading.get("exact_labels"))), strict=True)
+        )
         unseen = [text for text, number in numbers.items() if np.isnan(number) and text.strip().lower() not in gaps]
         numbers |= {text: number for number, text in enumerate(unseen, len(labels))}
         values = texts.replace_strict(spellings, [*map(float, numbers.values())], return_dtype=pl.Float64).to_numpy()
@@ -148,7 +150,9 @@ class OutputMaker:
 def _scattered(cells: pl.Series, where: Flags, texts: pl.Series) -> pl.Series:
     """The cells with new values in some rows, in their own type if that holds the new values, and else as text."""
     if cells.dtype == pl.Boolean:
-        typed = texts.str.to_lowercase().replace_strict(["true", "1", "false", "0"], [True, True, False, False], default=None)
+        typed = texts.str.to_lowercase().replace_strict(
+            ["true", "1", "false", "0"], [True, True, False, False], default=None
+        )
     else:
         typed = texts.cast(cells.dtype, strict=False)
     if typed.null_count():

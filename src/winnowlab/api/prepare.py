@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 import numpy as np
 
 from winnowlab.api.changes import Changes
+from winnowlab.api.job import as_list, whole_number
 from winnowlab.api.recipe import Written, passed_columns, schema_of
 from winnowlab.catalog.resolve import resolve
 from winnowlab.core.errors import counted
@@ -54,7 +55,8 @@ class Prepared:
         return Written(os.fspath(path), self.data.n_rows, self.columns, (*self.notices, *notices))
 
     def __repr__(self) -> str:
-        return f"<Prepared {self.data.source!r}: {counted(self.data.n_rows, 'row')}, {counted(len(self.columns), 'column')}>"
+        shape = f"{counted(self.data.n_rows, 'row')}, {counted(len(self.columns), 'column')}"
+        return f"<Prepared {self.data.source!r}: {shape}>"
 
     def _output(self) -> Output:
         from winnowlab.api.output import OutputMaker
@@ -77,11 +79,11 @@ def prepare(
 
     Columns that are set aside, such as an id, are carried along. `passed` also keeps some that a step used up.
     """
-    resolved = [resolve(step, Step) for step in (steps if isinstance(steps, list | tuple) else [steps])]
+    resolved = [resolve(step, Step) for step in as_list(steps)]
     source = data.replace(source_rows=None) if isinstance(data, Dataset) else data
     with threads(jobs):
         before, table = load_with_table(source, needs_target=False, **options)
-        after = run_all(resolved, before, seed, as_names(options.get("keep")))
+        after = run_all(resolved, before, whole_number("seed", seed), as_names(options.get("keep")))
     if before.target is NO_TARGET and resolved:
         after = noted(after, "No target is named, so the steps took every column for a feature; --target spares one.")
     if before.target is not NO_TARGET and (before.target.name not in table.names or before.target.name in before.names):
@@ -89,7 +91,9 @@ def prepare(
         target = dataclasses.replace(before.target, name=table.names[-1])
         before, after = before.replace(target=target), after.replace(target=target)
     columns = _columns(table, before, after, passed)
-    return Prepared(after.replace(schema=schema_of(after)), columns, before, table, (table.source, options.get("labels")))
+    return Prepared(
+        after.replace(schema=schema_of(after)), columns, before, table, (table.source, options.get("labels"))
+    )
 
 
 def _with_classes(table: Table, data: Dataset) -> Table:

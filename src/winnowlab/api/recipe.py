@@ -3,7 +3,7 @@
 import dataclasses
 import os
 from collections.abc import Iterable, Sequence, Set
-from typing import Any, NamedTuple, Self, Unpack
+from typing import Any, Self, Unpack
 
 from winnowlab.api import native, saved
 from winnowlab.api.changes import Changes
@@ -17,18 +17,21 @@ from winnowlab.files.atomic import PathLike, write_text
 from winnowlab.files.options import as_names
 from winnowlab.files.table import Table
 from winnowlab.files.write import check_table_output, write_table
+from winnowlab.prepare.add_noise import AddNoise
 from winnowlab.prepare.base import Step, Transform
+from winnowlab.reports.display import Block, Shown
 from winnowlab.selectors.pipeline import FittedPipeline
 
 
-class Written(NamedTuple):
+@dataclasses.dataclass(frozen=True, repr=False)
+class Written(Shown):
     path: str
     n_rows: int
     columns: tuple[str, ...]
-    notices: tuple[str, ...]
+    notices: tuple[str, ...] = ()
 
-    def __str__(self) -> str:
-        return f"Wrote {counted(self.n_rows, 'row')} and {counted(len(self.columns), 'column')} to {self.path}."
+    def blocks(self) -> list[Block]:
+        return [f"Wrote {counted(self.n_rows, 'row')} and {counted(len(self.columns), 'column')} to {self.path}."]
 
     def to_json(self) -> dict[str, Any]:
         return {"out": self.path, "rows": self.n_rows, "columns": list(self.columns), "notices": list(self.notices)}
@@ -52,20 +55,24 @@ class Recipe:
 
     @classmethod
     def of(cls, data: Dataset, fitted: FittedPipeline, method: Method, steps: Sequence[Step], seed: int) -> Self:
-        """`data` is the Dataset as it was loaded, and `steps` are all of them, those that ran once included."""
+        """`data` is what the pipeline was fitted on, and `steps` include those that ran once before it."""
         projection, chosen, notices = fitted.choice.projection, fitted.names, []
-        made = _narrowed(fitted.transforms, set(chosen))[1] - {*data.names, *data.texts}
+        schema = data.schema or schema_of(data)
+        if not any(isinstance(step, AddNoise) for step in steps) and not set(schema.names).issuperset(data.names):
+            schema = schema_of(data)  # The columns have been renamed since they were read.
+        made = _narrowed(fitted.transforms, set(chosen))[1] - set(schema.names)
         if made and projection is None:
             chosen = tuple([name for name in chosen if name not in made])
-            notices.append(f"No data but the one with add_noise has {listing(sorted(made))}, so it is left out.")
+            notices.append(f"The output leaves out {listing(sorted(made))}, which add_noise made up.")
         if changing_rows := [step.name for step in steps if step.runs_once or step.name == "balance"]:
-            notices.append(f"Every row is kept: {listing(changing_rows)} is not replayed; `prepare` writes its result.")
+            notices.append(
+                f"Every row is kept as it came: only `prepare` writes the result of {listing(changing_rows)}."
+            )
         transforms, needed = _narrowed(fitted.transforms, set(chosen))
-        needs = tuple([name for name in dict.fromkeys((*data.names, *data.texts, *chosen)) if name in needed])
+        needs = tuple([name for name in (*data.names, *data.texts) if name in needed])
         names = fitted.choice.apply(fitted.prepared.take_rows([0])).names if projection else chosen
-        schema = (data.schema or schema_of(data)).narrowed(needs)
-        about = repr(method), tuple(map(repr, steps)), int(seed)
-        return cls(*about, names, needs, chosen, transforms, projection, schema, tuple(notices), _origins(data.source))
+        about, parts = (repr(method), tuple(map(repr, steps)), seed), (names, needs, chosen, transforms, projection)
+        return cls(*about, *parts, schema.narrowed(needs), tuple(notices), _origins(data.source))
 
     def transform(self, data: Any, **options: Unpack[LoadOptions]) -> Any:
         """The columns for every row of `data`, in its own kind of object; a path gives a Polars frame."""

@@ -21,7 +21,6 @@ from winnowlab.prepare.log import Logarithm
 from winnowlab.prepare.scale import Scaling
 from winnowlab.prepare.smooth import Smoothing
 from winnowlab.prepare.words import WordCounting
-from winnowlab.selectors.projection import Projection
 
 FORMAT = "winnowlab selection"
 FORMAT_VERSION = 1
@@ -32,7 +31,6 @@ _TRANSFORMS: dict[str, type[Transform]] = {
     "scale": Scaling,
     "smooth": Smoothing,
     "words": WordCounting,
-    "pca": Projection,
 }
 _FAULTS = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
 
@@ -83,7 +81,10 @@ def replay(
 
 
 def _entry(transform: Transform) -> dict[str, Any]:
-    return {"step": next(name for name, cls in _TRANSFORMS.items() if type(transform) is cls), "state": transform.state()}
+    return {
+        "step": next(name for name, cls in _TRANSFORMS.items() if type(transform) is cls),
+        "state": transform.state(),
+    }
 
 
 def _transform(entry: Mapping[str, Any]) -> Transform:
@@ -133,7 +134,9 @@ def _rehearse(fields: Mapping[str, Any]) -> None:
     schema: Schema = fields["schema"]
     texts = set(schema.texts).intersection(fields["needs"])
     names = tuple([name for name in fields["needs"] if name not in texts])
-    labels = {at: schema.type_of(name).labels for at, name in enumerate(names) if schema.type_of(name).kind == "nominal"}
+    labels = {
+        at: schema.type_of(name).labels for at, name in enumerate(names) if schema.type_of(name).kind == "nominal"
+    }
     for transform in fields["transforms"]:
         _require(not isinstance(transform, ByColumn) or {names[at] for at in labels}.isdisjoint(transform.names))
     cells = np.tile([0.0, np.nan], (len(names), 1))

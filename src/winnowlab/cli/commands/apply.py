@@ -1,0 +1,29 @@
+from winnowlab.cli.options import DataArgument, Json
+from winnowlab.cli.reading import Reading
+from winnowlab.cli.writing import Out, Passed
+
+
+def apply(
+    selection: str,
+    data: DataArgument,
+    /,
+    *,
+    out: Out,
+    passed: Passed = (),
+    json: Json = False,
+    reading: Reading = Reading(),
+) -> None:
+    """Give new data the columns of a saved selection, and keep every row.
+
+        winnowlab apply churn.json next-month.csv --pass customer_id --out small.csv
+
+    Args:
+        selection: The file that `select --save` wrote.
+        data: A file, or `-` for standard input. It needs neither the target nor the dropped columns.
+    """
+    from winnowlab.api.recipe import load
+    from winnowlab.cli.output import show, showing_progress
+
+    with showing_progress():
+        written = load(selection).write(data, out, passed, **reading.keywords())
+    show(written, json)

@@ -5,7 +5,9 @@ from collections import Counter
 from collections.abc import Callable
 from typing import ClassVar, Literal, NamedTuple
 
-from winnowlab.core.arrays import Floats, Ints
+import numpy as np
+
+from winnowlab.core.arrays import Flags, Floats, Ints
 from winnowlab.core.errors import InputError
 from winnowlab.core.method import Method, param
 from winnowlab.core.progress import track
@@ -21,11 +23,17 @@ Sequel = Callable[[Walk, Point], Point]
 
 class Outcome(NamedTuple):
     columns: Ints
-    found: Ints  # the columns before the sequel
+    added: Ints  # those of the columns that the sequel brought
     score: float | None  # None if the search ended before it reached the size limit
     gains: Floats | None
     trace: Trace
     ending: Ending
+
+    def left_out(self, among: Flags) -> Ints:
+        """Which of the marked columns are not in the result."""
+        marked = among.copy()
+        marked[self.columns] = False
+        return np.flatnonzero(marked)
 
 
 class Search(Method, ABC, kind="search"):
@@ -57,7 +65,12 @@ class Search(Method, ABC, kind="search"):
         """The least size of an answer."""
         return 0
 
+    def reads_folds(self) -> bool:
+        """Whether it asks for the scores of single folds."""
+        return False
+
     def run(self, task: Task, sequel: Sequel | None = None) -> Outcome:
+        self.check(task.space, task.goal)
         with track("searching subsets", self.evaluations) as advance:
             walk = Walk(task, Budget(task.objective, self.evaluations, self.seconds, task.interruptible, advance).score)
             ending: Ending = "finished"
@@ -75,5 +88,5 @@ class Search(Method, ABC, kind="search"):
         held = walk.accept(result).held if result else walk.guess(self.fewest_columns())
         walk.trace.close()
         columns, score = task.space.columns(held), task.goal.sign * result.score if result else None
-        before = task.space.columns(found.held) if ending == "finished" else columns
-        return Outcome(columns, before, score, walk.column_gains(), walk.trace, ending)
+        added = np.setdiff1d(columns, task.space.columns(found.held), True) if ending == "finished" else columns[:0]
+        return Outcome(columns, added, score, walk.column_gains(), walk.trace, ending)

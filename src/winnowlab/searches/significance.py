@@ -3,6 +3,7 @@
 import numpy as np
 
 from winnowlab.core.arrays import Floats
+from winnowlab.stats.paired import corrected_t_test
 
 
 def p_value(test: str, new: Floats, last: Floats, test_to_train: float) -> float:
@@ -12,8 +13,6 @@ def p_value(test: str, new: Floats, last: Floats, test_to_train: float) -> float
     if len(new) < 2:
         return 1.0
     if test == "corrected":
-        from winnowlab.stats.corrected_t import corrected_t_test
-
         return corrected_t_test(new, last, test_to_train).p
     return _anova(new, last)
 

@@ -31,6 +31,8 @@ class Space:
         self._units = _grouped(is_useful & ~is_forced, leaders)
         self.sizes = np.diff(self._units.starts)
         self.n_units = len(self.sizes)
+        self.unit_of = np.full(len(idle), -1)  # for each column; -1 if it is in none
+        self.unit_of[self._units.flips] = np.arange(self.n_units).repeat(self.sizes)
         self.has_blocks = self.n_units < len(self._units.flips)
         self.padding = self._pad(_grouped(~is_useful & ~is_forced, leaders)) if self.exact else self.forced[:0]
         self.fixed = np.sort(np.concatenate((self.forced, self.padding)))
@@ -51,6 +53,10 @@ class Space:
 
     def size(self, held: Flags) -> int:
         return len(self.fixed) + int(self.sizes[held].sum())
+
+    def alone(self, held: Flags) -> Moves:
+        """One subset, as the move that flips nothing."""
+        return Moves(self.columns(held), np.zeros(0, np.int64), np.zeros(2, np.int64))
 
     def moves(self, held: Flags, flips: Ints, starts: Ints) -> Moves:
         """From moves that flip units to moves that flip columns."""

@@ -47,11 +47,14 @@ class Stepwise(Search):
         super().check(space, goal)
         if space.exact and self.rounds:
             raise InputError(f"{self.name} is given both rounds and an exact size k; give one of them")
-        if self.stop in _TEST_RULES and not goal.has_folds:
+        if self.reads_folds() and not goal.has_folds:
             raise InputError(f"stop={self.stop} tests the scores of folds, and {goal.name} has none; use a wrapper")
 
     def fewest_columns(self) -> int:
         return self.fewest
+
+    def reads_folds(self) -> bool:
+        return self.stop in _TEST_RULES
 
     def explore(self, walk: Walk) -> Point:
         space = walk.space

@@ -70,7 +70,7 @@ class Walk:
         return list(map(Point, subsets, self.trace.merits(entries).tolist(), entries.tolist()))
 
     def point(self, held: Flags) -> Point:
-        entries = self.trace.enter(self._itself(held), self._scorer)
+        entries = self.trace.enter(self.space.alone(held), self._scorer)
         return Point(held, float(self.trace.merits(entries)[0]), int(entries[0]))
 
     def neighbours(self, parent: Point, units: Ints) -> Neighbours:
@@ -93,7 +93,7 @@ class Walk:
 
     def fold_scores(self, point: Point) -> Floats:
         """Few searches need these, so they are computed again and not kept for every entry."""
-        return np.asarray(self.task.objective.score(self._itself(point.held)).by_fold[0])
+        return np.asarray(self.task.objective.score(self.space.alone(point.held)).by_fold[0])
 
     def accept(self, point: Point) -> Point:
         """Take a subset as the answer so far."""
@@ -129,6 +129,3 @@ class Walk:
         flipped = self.space.moves(self.space.nothing(), np.flatnonzero(known), np.arange(known.sum() + 1))
         gains[flipped.flips] = self._gains[known].repeat(self.space.sizes[known])
         return gains
-
-    def _itself(self, held: Flags) -> Moves:
-        return Moves(self.space.columns(held), np.zeros(0, np.int64), np.zeros(2, np.int64))

@@ -5,7 +5,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from winnowlab.core.arrays import Flags, Floats
+from winnowlab.core.arrays import Flags, Floats, Ints
 from winnowlab.core.errors import counted
 from winnowlab.core.method import param
 from winnowlab.core.seeds import derive
@@ -56,14 +56,14 @@ class SearchingSelector(SelectionMethod):
         return Task(objective, self.goal(context), space, data.names, seed, context.interruptible)
 
     def explain(
-        self, data: Dataset, context: Context, task: Task, outcome: Outcome, special: dict[str, Flags] | None = None
+        self, data: Dataset, context: Context, task: Task, outcome: Outcome, special: dict[str, Ints] | None = None
     ) -> list[str]:
         """A reason for every column. `special` has the objective's own reasons, and the columns of each."""
         reasons = np.full(data.n_features, self.passed_over, object)
         reasons[outcome.columns] = "in the best subset found"
         for reason, columns in (special or {}).items():
             reasons[columns] = reason
-        reasons[np.setdiff1d(np.flatnonzero(data.constant), outcome.columns, True)] = "constant"
+        reasons[outcome.left_out(data.constant)] = "constant"
         reasons[task.space.padding] = "of no use, but needed to make up k"
         reasons[task.space.forced] = "in a block with a column that is forced in"
         reasons[forced_columns(data, context)] = FORCED

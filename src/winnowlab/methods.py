@@ -26,8 +26,15 @@ from winnowlab.rankers.ranks import Gamma, Kendall, Spearman
 from winnowlab.rankers.relief import Relief, ReliefF
 from winnowlab.rankers.tables import ChiSquared, GainRatio, Gini, InfoGain, Significance, SymmetricalUncertainty
 from winnowlab.searches.best_first import BestFirst
+from winnowlab.searches.exhaustive import Exhaustive
+from winnowlab.searches.floating import Floating
+from winnowlab.searches.genetic import Genetic
+from winnowlab.searches.las_vegas import LasVegas
 from winnowlab.searches.stepwise import Backward, Forward
 from winnowlab.selectors.all import All
+from winnowlab.selectors.cfs import Cfs
+from winnowlab.selectors.chain import Chain
+from winnowlab.selectors.consistency import Consistency
 from winnowlab.selectors.decorrelate import Decorrelate
 from winnowlab.selectors.top import Top
 from winnowlab.selectors.wrapper import Wrapper

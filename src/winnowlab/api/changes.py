@@ -39,7 +39,7 @@ class Changes(NamedTuple):
 def _differing_columns(old: Matrix, new: Matrix) -> list[int]:
     """A missing value differs from everything."""
     if old.sparse or new.sparse:
-        return list(np.unique((old.to_sparse() != new.to_sparse()).nonzero()[1]).tolist())
+        return list(np.unique((old.to_sparse() - new.to_sparse()).nonzero()[1]).tolist())
     return list(np.flatnonzero((old.to_columns() != new.to_columns()).any(axis=1)).tolist())
 
 

@@ -87,7 +87,7 @@ class OutputMaker:
         if self.target is None:
             return {}
         before, after = self.changes.before, self.changes.after
-        column = self._nominal(self._cells([self.target])[0], after.target.classes, after.y != before.y, after.y * 1.0)
+        column = self._nominal(self._cells([self.target])[0], after.target.classes, after.y != before.y, after.y.astype(float))
         # Classes that were joined to delimited text may have come from a workbook.
         is_joined = self.table.target is not None and self.table.reading.get("format") == "delimited"
         return {self.target: column._replace(copied=column.copied and not is_joined)}
@@ -137,7 +137,7 @@ class OutputMaker:
         after = self.changes.after
         own = {place: column.values for place, column in enumerate(columns) if column.values is not None}
         order, features = np.empty(len(names), np.int64), np.delete(np.arange(len(names)), list(own))
-        order[features] = after.positions([names[place] for place in features])
+        order[features] = after.positions([names[place] for place in features.tolist()])
         order[list(own)] = after.n_features + np.arange(len(own))
         more = np.reshape(list(own.values()), (len(own), after.n_rows))
         if not after.sparse:

@@ -79,7 +79,7 @@ def prepare(
 
     Columns that are set aside, such as an id, are carried along. `passed` also keeps some that a step used up.
     """
-    resolved = [resolve(step, Step) for step in as_list(steps)]
+    resolved: list[Step] = [resolve(step, Step) for step in as_list(steps)]
     source = data.replace(source_rows=None) if isinstance(data, Dataset) else data
     with threads(jobs):
         before, table = load_with_table(source, needs_target=False, **options)

@@ -71,8 +71,19 @@ class Recipe:
         transforms, needed = _narrowed(fitted.transforms, set(chosen))
         needs = tuple([name for name in (*data.names, *data.texts) if name in needed])
         names = fitted.choice.apply(fitted.prepared.take_rows([0])).names if projection else chosen
-        about, parts = (repr(method), tuple(map(repr, steps)), seed), (names, needs, chosen, transforms, projection)
-        return cls(*about, *parts, schema.narrowed(needs), tuple(notices), _origins(data.source))
+        return cls(
+            method=repr(method),
+            steps=tuple(map(repr, steps)),
+            seed=seed,
+            names=names,
+            needs=needs,
+            chosen=chosen,
+            transforms=transforms,
+            projection=projection,
+            schema=schema.narrowed(needs),
+            notices=tuple(notices),
+            origins=_origins(data.source),
+        )
 
     def transform(self, data: Any, **options: Unpack[LoadOptions]) -> Any:
         """The columns for every row of `data`, in its own kind of object; a path gives a Polars frame."""

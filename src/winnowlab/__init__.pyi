@@ -2,8 +2,15 @@ from . import methods as methods
 from . import stats as stats
 from .api.evaluate import evaluate as evaluate
 from .api.evaluation import Evaluation as Evaluation
+from .api.prepare import Prepared as Prepared
+from .api.prepare import prepare as prepare
 from .api.rank import Rankings as Rankings
 from .api.rank import rank as rank
 from .api.read import read as read
+from .api.recipe import Recipe as Recipe
+from .api.recipe import load as load
+from .api.select import select as select
+from .api.selection import Selection as Selection
+from .api.transformer import Selector as Selector
 from .core.errors import InputError as InputError
 from .data.dataset import Dataset as Dataset

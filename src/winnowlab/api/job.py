@@ -31,6 +31,7 @@ class JobOptions(LoadOptions, total=False):
 
 
 class Job(NamedTuple):
+    loaded: Dataset
     data: Dataset  # after the steps that run once
     steps: tuple[Step, ...]  # those that are fitted on training rows
     all_steps: tuple[Step, ...]
@@ -39,19 +40,18 @@ class Job(NamedTuple):
     test: Dataset | None
 
 
-def start_job(source: Any, test: Any = None, test_target: Any = None, **options: Unpack[JobOptions]) -> Job:
+def start_job(source: Any, test: Any = None, **options: Unpack[JobOptions]) -> Job:
     """Methods are checked first, as a slip in one should not have to wait for a large file."""
     given: dict[str, Any] = {name: value for name, value in options.items() if value is not None and name != "jobs"}
     learner, measure = resolve(given.pop("learner", "forest"), Learner), resolve(given.pop("measure", "auc"), Measure)
     steps = tuple(resolve(step, Step) for step in as_list(given.pop("steps", ())))
     context = Context(learner, measure, whole_number("seed", given.pop("seed", 0)), keep=as_names(given.get("keep")))
     folds = given.pop("folds") if is_fold_plan(given.get("folds")) else "given" if "folds" in given else None
-    data = load(source, **given)
-    held_out = None if test is None else _load_test(test, test_target, data, given)
-    data, held_out, fitted_steps = run_once(steps, data, held_out, context.seed, context.keep)
-    return Job(
-        data, fitted_steps, steps, context, int(folds) if isinstance(folds, numbers.Integral) else folds, held_out
-    )
+    folds = int(folds) if isinstance(folds, numbers.Integral) else folds
+    loaded = load(source, **given)
+    held_out = None if test is None else _load_test(test, loaded, given)
+    data, held_out, fitted_steps = run_once(steps, loaded, held_out, context.seed, context.keep)
+    return Job(loaded, data, fitted_steps, steps, context, folds, held_out)
 
 
 def as_list(given: Any) -> Sequence[Any]:
@@ -73,11 +73,10 @@ def describe(data: Dataset) -> str:
     return f"{data.source}: {shape}, target {target.name} ({classes})."
 
 
-def _load_test(test: Any, target: Any, data: Dataset, given: dict[str, Any]) -> Dataset:
+def _load_test(test: Any, data: Dataset, given: dict[str, Any]) -> Dataset:
     if data.schema is None:
         raise InputError("a test set needs data that was read; make the Dataset with `read`")
-    if isinstance(test, tuple) and len(test) == 2:
-        test, target = test
+    test, target = test if isinstance(test, tuple) and len(test) == 2 else (test, None)
     options: Any = {name: given[name] for name in _READ_ALIKE if name in given}
     if target is not None:
         options["labels" if isinstance(target, str) or hasattr(target, "__fspath__") else "target"] = target

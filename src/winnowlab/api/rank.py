@@ -14,11 +14,10 @@ from winnowlab.core.frames import make_frame
 from winnowlab.core.pool import threads
 from winnowlab.prepare.run import fit_steps
 from winnowlab.rankers.base import Ranker, Ranking
-from winnowlab.reports.display import Block, Grid, Shown
+from winnowlab.reports.display import MOST_LISTED, Block, Grid, Shown
 from winnowlab.selectors.pipeline import check_has_columns
 
 DEFAULT_RANKER = "forest_importance"
-MOST_LISTED = 60
 
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)

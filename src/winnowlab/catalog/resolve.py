@@ -57,7 +57,7 @@ def with_parameters(method: Kind, parameters: dict[str, object]) -> Kind:
     for path, value in parameters.items():
         name, _, rest = path.partition("__")
         if name not in parameter_types(type(method)) and isinstance(method, Top):
-            name, rest = "ranker", path  # `relieff` stood for `top(relieff)`.
+            name, rest = "ranker", path  # As `relieff` stands for `top(relieff)`, their parameters do too.
         if name not in parameter_types(type(method)):
             raise unknown(f"parameter of {method.name}", name, parameter_types(type(method)))
         if rest:

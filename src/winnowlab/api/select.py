@@ -1,0 +1,86 @@
+"""Choosing columns."""
+
+import dataclasses
+from typing import Any, Unpack
+
+import numpy as np
+
+from winnowlab.api.evaluate import DEFAULT_SELECTOR, cross_validate, plan_splits
+from winnowlab.api.evaluation import Evaluation
+from winnowlab.api.job import Job, JobOptions, describe, start_job
+from winnowlab.api.recipe import Recipe
+from winnowlab.api.selection import Selection
+from winnowlab.catalog.resolve import resolve_selector
+from winnowlab.core.pool import threads
+from winnowlab.data.dataset import Bystander, Dataset
+from winnowlab.selectors.base import SelectionMethod
+from winnowlab.selectors.pipeline import FittedPipeline, fit_pipeline
+
+# On small data one dealing of the folds is largely luck, so they are repeated until about this many rows are tested.
+_TESTED_ROWS, _MOST_REPEATS = 1000, 5
+
+
+def select(
+    data: Any,
+    method: Any = DEFAULT_SELECTOR,
+    *,
+    k: Any = None,
+    repeats: int | None = None,
+    test: Any = None,
+    **options: Unpack[JobOptions],
+) -> Selection:
+    """Choose the columns that matter. Given `folds` or `test`, also estimate how good a model on them is.
+
+    Args:
+        data: Whatever `read` takes, or a Dataset.
+        method: A selector or a ranker, as text or an object; a function `(X, y) -> scores`; a scikit-learn selector.
+        k: The method's size: a count, a share or "log2".
+        repeats: How often the rows are dealt into `folds`; by default once, or up to 5 times on small data.
+        test: Estimate on this table, or this pair `(X, y)`.
+        options: `learner`, `measure`, `steps`, `keep`, `seed`, `jobs`, `folds` as in `evaluate`, and those of `read`.
+    """
+    selector = resolve_selector(method, k)
+    with threads(options.get("jobs")):
+        job = start_job(data, test, **options)
+        job = job._replace(folds=job.folds or None, context=dataclasses.replace(job.context, interruptible=True))
+        estimates = job.folds is not None or job.test is not None
+        if repeats is None:
+            repeats = min(max(_TESTED_ROWS // job.data.n_rows, 1), _MOST_REPEATS)
+        splits = plan_splits(job, repeats) if estimates else None
+        fitted = fit_pipeline(job.steps, selector, job.data, job.context)
+        estimate = None
+        if estimates and not fitted.choice.partial:
+            try:
+                estimate = cross_validate(job, selector, splits, with_baseline=True, on_all_rows=fitted)
+            except KeyboardInterrupt:
+                job.context.notices.append("The estimate was interrupted; the selection itself is whole.")
+    return make_selection(data, job, selector, fitted, estimate)
+
+
+def make_selection(
+    source: Any, job: Job, selector: SelectionMethod, fitted: FittedPipeline, estimate: Evaluation | None = None
+) -> Selection:
+    loaded, prepared, indices = job.loaded, fitted.prepared, fitted.choice.columns
+    positions = np.arange(loaded.n_features + len(loaded.bystanders))
+    positions = np.delete(positions, [one.position for one in loaded.bystanders])
+    bystanders = loaded.bystanders
+    if prepared.names is not loaded.names:
+        left = set(prepared.names)
+        gone = (
+            (name, int(position)) for name, position in zip(loaded.names, positions, strict=True) if name not in left
+        )
+        bystanders = (*bystanders, *(Bystander(name, position, "dropped by a step") for name, position in gone))
+    if prepared.names is loaded.names or set(loaded.names).issuperset(prepared.names):
+        indices = indices if prepared.names is loaded.names else loaded.positions(fitted.names)
+        indices = indices if isinstance(source, Dataset) else positions[indices]
+    return Selection(
+        recipe=Recipe.of(loaded, fitted, selector, job.all_steps, job.context.seed),
+        indices=indices,
+        candidates=prepared.names,
+        choice=fitted.choice,
+        bystanders=bystanders,
+        about=describe(job.data),
+        estimate=estimate,
+        own_notices=(*prepared.notices, *job.context.notices, *(estimate.notices if estimate else ())),
+        _data=prepared,
+    )

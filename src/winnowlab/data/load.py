@@ -68,7 +68,7 @@ def load(source: Any, **options: Unpack[LoadOptions]) -> Dataset:
     """Read a path, `-`, `builtin:NAME`, a frame, an array, a sparse matrix, a Table or a Dataset."""
     if isinstance(source, Dataset):
         return _reload(source, *split_options(options))
-    return lay_out(source, **options).dataset()
+    return lay_out(source, **options)[0]
 
 
 def load_with_table(source: Any, *, needs_target: bool = True, **options: Unpack[LoadOptions]) -> tuple[Dataset, Table]:
@@ -79,13 +79,24 @@ def load_with_table(source: Any, *, needs_target: bool = True, **options: Unpack
     if isinstance(source, Dataset):
         data = load(source, **options)
         return data, table_of(source, ReadingOptions())
-    layout = lay_out(source, **options)
-    return layout.dataset(needs_target=needs_target), layout.table
+    data, layout = lay_out(source, needs_target=needs_target, **options)
+    return data, layout.table
 
 
-def lay_out(source: Any, **options: Unpack[LoadOptions]) -> Layout:
+def lay_out(source: Any, *, needs_target: bool = True, **options: Unpack[LoadOptions]) -> tuple[Dataset, Layout]:
+    """A Dataset, and what each column of its source was taken for."""
     choices, reading = split_options(options)
-    return Layout(table_of(source, reading, target=choices.get("target")), choices, reading, source)
+    table = table_of(source, reading, target=choices.get("target"))
+    layout = Layout(table, choices, reading, source)
+    try:
+        return layout.dataset(needs_target=needs_target), layout
+    except InputError as error:
+        if needs_target or "target" in choices or table.target is None:
+            raise
+        # The target that the format implies will not do, and none is needed.
+        table = table.replace(target=None, notices=(*table.notices, f"Took no target, as {error}."))
+    layout = Layout(table, choices, reading, source)
+    return layout.dataset(needs_target=False), layout
 
 
 def table_of(source: Any, options: ReadingOptions, expected: Sequence[str] = (), target: Any = None) -> Table:

@@ -43,7 +43,8 @@ def class_column(column: Column) -> Column:
         check_finite(column)
         has_fractions = bool((known != np.floor(known)).any())
         has_tail = len(counts) > _FEW_CLASSES and counts.min() * 10 < counts.max()
-        if is_thin or has_tail or (has_fractions and (len(counts) > 10 or 2 < len(counts) == len(known))):
+        never_repeats = 2 < len(counts) == len(known) and (has_fractions or np.ptp(known) > 10 * len(known))
+        if is_thin or has_tail or never_repeats or (has_fractions and len(counts) > 10):
             raise InputError(f"{what}, so it is a quantity or an id; cut it into classes, or name it with --nominal")
     if is_thin:
         raise InputError(f"{what}, so it is an id or free text; choose a column of classes")
@@ -105,7 +106,16 @@ def with_roles(data: Dataset, roles: Mapping[str, Column]) -> Dataset:
     data = data if is_kept.all() else data.take_rows(np.flatnonzero(is_kept))
     if data.folds is not None and "folds" in roles and data.folds.min() == data.folds.max():
         raise InputError(f"the folds {roles['folds'].name!r} are all the same; give a column with two or more")
-    return data.replace(weights=exact_weights(data.weights)) if "weights" in changes else data
+    return _with_counting_weights(data) if "weights" in changes else data
+
+
+def _with_counting_weights(data: Dataset) -> Dataset:
+    """A weight counts copies of a row, so weights that are shares would leave next to no data."""
+    mean = float(data.weights.mean())
+    if mean >= 1:
+        return data.replace(weights=exact_weights(data.weights))
+    notice = f"Scaled the weights to a mean of 1, from {mean:.3g}, as a weight counts copies of a row."
+    return data.replace(weights=exact_weights(data.weights / mean), notices=(*data.notices, notice))
 
 
 def _groups(column: Column) -> Ints:

@@ -65,7 +65,9 @@ class Schema:
         try:
             target = Target(**_frozen(state["target"]))
             types = {name: ColumnType(**_frozen(column)) for name, column in state["types"].items()}
-            return cls(**_frozen(state) | {"types": types, "target": target, "reading": _frozen(state["reading"])})
+            fields = _frozen(state)
+            fields.update(types=types, target=target, reading=_frozen(state["reading"]))
+            return cls(**fields)
         except (AttributeError, KeyError, TypeError) as error:
             raise InputError(f"the saved columns are damaged ({error}); save the selection again") from None
 

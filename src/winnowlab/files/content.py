@@ -14,8 +14,8 @@ STANDARD_INPUT = "-"
 
 _BARE_RETURN = re.compile(rb"[^\r\n]*+\r(?!\n)")  # ends the first line
 _CHUNK = 2**26
-# What spreadsheets and editors write. Rarer encodings would only make the guess worse for these.
-_ENCODINGS = "utf_8 utf_16 utf_16_le utf_16_be utf_32 cp1252 cp1250 cp1251 cp932 gb18030"
+# What spreadsheets and editors write. More would spoil the guess: cp1250 is then taken for most of cp1252.
+_ENCODINGS = "utf_8 utf_16 utf_16_le utf_16_be utf_32 cp1252 cp1251 cp932 gb18030"
 
 
 def source_name(path: str) -> str:

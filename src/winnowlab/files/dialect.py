@@ -13,7 +13,7 @@ from winnowlab.core.errors import InputError
 SPACE = " "  # stands for any run of spaces and tabs
 NO_DELIMITER = "\x1f"
 
-_NAMED = {"tab": "\t", "\\t": "\t", "space": SPACE, "comma": ",", "semicolon": ";", "bar": "|"}
+_NAMED = {"tab": "\t", "space": SPACE, "comma": ",", "semicolon": ";", "bar": "|", "none": NO_DELIMITER, "\\t": "\t"}
 _USUAL = "\t;|,"  # A comma comes last, as it is also found in numbers.
 _HINT = re.compile(rb'"?sep=([\t;|,])')
 _SAMPLED_BYTES = 2**17
@@ -63,6 +63,10 @@ def given_delimiter(option: str) -> str:
     if len(delimiter) != 1 or delimiter in '"\r\n':
         raise InputError(f"the delimiter is {option!r}; give one character, or tab or space")
     return delimiter
+
+
+def delimiter_name(delimiter: str) -> str:
+    return next((name for name, mark in _NAMED.items() if mark == delimiter), delimiter)
 
 
 def guess_delimiter(sample: bytes) -> str:

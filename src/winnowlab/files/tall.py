@@ -68,7 +68,7 @@ class _Reader:
         """Try the types that the first rows suggest, and then text for every column."""
         cells = Grid.of_rows(zip(itertools.count(), head)).cells
         numbers, is_plain = (found.reshape(len(head), -1) for found in plain_numbers(cells, options))
-        is_numeric = is_plain.all(axis=0) & ~np.isnan(numbers).all(axis=0)
+        is_numeric: Any = is_plain.all(axis=0) & ~np.isnan(numbers).all(axis=0)
         gaps = sorted(set(cells.filter((np.isnan(numbers) & is_numeric).ravel())) - {""})
         for types, nulls in ((is_numeric, gaps), (np.zeros_like(is_numeric), [])):
             try:
@@ -98,7 +98,7 @@ class _Reader:
 
     def columns(self, positions: Sequence[int]) -> list[pl.Series]:
         unread = sorted(set(positions) - self.texts.keys())
-        read = self._read([pl.String] * len(self.names), columns=unread) if unread else {}
+        read = self._read([pl.String] * len(self.names), columns=unread) if unread else pl.DataFrame()
         texts = [self.texts[at] if at in self.texts else read[self.names[at]] for at in positions]
         return [text.replace("", None) for text in texts]
 

@@ -1,0 +1,18 @@
+from winnowlab.cli.options import Columns, DataArgument, Json
+from winnowlab.cli.reading import Reading
+
+
+def inspect(
+    data: DataArgument, /, *, json: Json = False, columns: Columns = Columns(), reading: Reading = Reading()
+) -> None:
+    """Show how a file is read, and what looks wrong in it.
+
+        winnowlab inspect churn.csv --target left
+
+    Args:
+        data: A file, `-` for standard input, or `builtin:wine`, `builtin:wdbc` or `builtin:planted`.
+    """
+    from winnowlab.api import inspect as api
+    from winnowlab.cli.output import show
+
+    show(api.inspect(data, **columns.keywords() | reading.keywords()), json)

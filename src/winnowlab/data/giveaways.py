@@ -1,0 +1,81 @@
+"""Columns that all but give the target away, as one recorded after the outcome does.
+
+Rows are put in a column's order, with missing values last. If the class then hardly ever changes from one row to
+the next, a few cuts tell it. That covers numbers, labels and telling gaps alike, for any number of classes.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from winnowlab.core.arrays import Flags, Indices, Ints
+from winnowlab.core.errors import listing
+from winnowlab.core.seeds import generator
+from winnowlab.data.dataset import Dataset
+
+
+class _Look(NamedTuple):
+    rows_of_each_class: int
+    most_changes: float  # as a share of those by chance
+    fewest_repeats: float  # the share of rows whose label must be that of the row before
+
+
+_LOOKS = (_Look(24, 0.45, 0), _Look(1000, 0.08, 0.5))  # The first only makes a shortlist.
+_CELLS_AT_ONCE = 2**20
+
+
+def giveaways(data: Dataset) -> Ints:
+    """The columns that by themselves tell the class of about 49 rows in 50."""
+    sizes = np.bincount(data.y)
+    if np.count_nonzero(sizes) < 2:
+        return np.empty(0, np.int64)
+    # A sparse column can tell a class apart only if it has cells in most of that class's rows.
+    columns = np.flatnonzero(np.diff(data.values.starts) >= 0.9 * sizes[sizes > 0].min())
+    rng = generator(0, "giveaways")
+    shuffled = rng.permutation(data.n_rows)
+    places = _place_in_class(data.y[shuffled], sizes)
+    for look in _LOOKS:
+        rows = rng.permutation(shuffled[places < look.rows_of_each_class])
+        blocks = np.array_split(columns, len(columns) * len(rows) // _CELLS_AT_ONCE + 1)
+        columns = columns[np.concatenate([_tell_the_class(data, rows, block, look) for block in blocks])]
+    # Among few rows and many columns, some column sorts the classes by chance.
+    return columns if _changes_by_chance(data.y[rows]) >= 8 + np.log2(max(data.n_features, 1)) / 2 else columns[:0]
+
+
+def giveaway_notices(data: Dataset) -> tuple[str, ...]:
+    names = [repr(data.names[column]) for column in giveaways(data)]
+    if not names:
+        return ()
+    verb, it = ("gives", "it") if len(names) == 1 else ("each give", "one")
+    return (
+        f"{listing(names, 5)} all but {verb} the target away; if {it} is not known before the target is, --drop it.",
+    )
+
+
+def _place_in_class(y: Indices, sizes: Ints) -> Ints:
+    places = np.empty(len(y), np.int64)
+    places[y.argsort(kind="stable")] = np.arange(len(y)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
+    return places
+
+
+def _changes_by_chance(y: Indices) -> float:
+    return float(len(y) - (np.bincount(y) ** 2).sum() / len(y))
+
+
+def _tell_the_class(data: Dataset, rows: Ints, columns: Ints, look: _Look) -> Flags:
+    """The rows come shuffled, so that equal values say nothing about the class."""
+    if data.sparse:
+        values = data.values.take_columns(columns).take_rows(rows).to_columns()
+    else:
+        values = data.values.to_columns()[np.ix_(columns, rows)]
+    y, order = data.y[rows], values.argsort(axis=1, kind="stable")
+    changes, by_chance = y[order][:, 1:] != y[order][:, :-1], _changes_by_chance(y)
+    needed = np.count_nonzero(np.bincount(y)) - 1
+    tells = changes.sum(axis=1) - needed <= look.most_changes * (by_chance - needed)
+    # Labels have no order, so there only neighbours with the same label count.
+    nominal = np.flatnonzero(data.label_counts[columns])
+    is_pair = np.diff(np.take_along_axis(np.nan_to_num(values[nominal], nan=-1), order[nominal], axis=1)) == 0
+    shares = is_pair.mean(axis=1)
+    is_pure = (changes[nominal] & is_pair).sum(axis=1) <= look.most_changes * by_chance * shares
+    tells[nominal] = is_pure & (shares >= look.fewest_repeats)
+    return np.asarray(tells)

@@ -13,10 +13,11 @@ from winnowlab.data.dataset import Dataset
 from winnowlab.data.matrix import Matrix
 from winnowlab.learners.base import Learner, SubsetPredictor, class_shares
 from winnowlab.learners.nearest.axes import range_axes
+from winnowlab.learners.nearest.batches import vote_dense
 from winnowlab.learners.nearest.repeats import number_distinct
 from winnowlab.learners.nearest.shortlist import new_shortlist, places_filled
 from winnowlab.learners.nearest.sparse import sparse_points
-from winnowlab.learners.nearest.votes import Voters, vote_dense, vote_sparse
+from winnowlab.learners.nearest.votes import Voters, vote_sparse
 
 _MOVES_AT_ONCE = 64
 _TEST_ROWS_AT_ONCE = 2048

@@ -17,6 +17,7 @@ from winnowlab.core.lanes import (
     lesser,
     load,
     load_until,
+    padded,
     spread,
     store,
 )
@@ -24,6 +25,8 @@ from winnowlab.core.lanes import (
 # Distances that agree to this share of a column's range differ only by rounding: 0.2 is as far from 0.1 as from 0.3.
 _TIE = 2.0**-42
 _ROUNDING = 2.0**-24
+# Above every estimate, but for the infinity that bars a point.
+_UNBOUNDED = 2.0**127
 
 
 class Slack(NamedTuple):
@@ -35,7 +38,7 @@ class Slack(NamedTuple):
 
 
 class Shortlist(NamedTuple):
-    """Room for one query's candidates. Each array is a tile longer than there are points to search."""
+    """Room for one query's candidates. It is also where buckets and hits are kept on the way."""
 
     points: Indices
     estimates: Singles
@@ -45,7 +48,7 @@ class Shortlist(NamedTuple):
 
 
 def new_shortlist(n_points: int) -> Shortlist:
-    room = n_points + 2 * WIDTH
+    room = 2 * (n_points + WIDTH)
     singles = np.zeros(room, np.float32), np.zeros(room, np.float32)
     return Shortlist(np.empty(room, np.uint32), *singles, np.empty(room), np.empty(room, np.uint64))
 
@@ -82,39 +85,50 @@ def tied_up_to(distance: float, squared: bool) -> float:
 def shortlist(estimates: Singles, start: int, stop: int, k: int, slack: Slack, found: Shortlist) -> int:
     """List the points of a stretch that may be as near as its k-th nearest. Returns their number.
 
-    One pass deals the points into buckets. The k-th least of the buckets' minima bounds the k-th least of all,
-    and with twice k buckets few other points are under it. `estimates` must go on for a tile beyond `stop`.
+    `estimates` must go on for a tile beyond `stop`.
     """
-    n_buckets = (2 * k + WIDTH - 1) // WIDTH * WIDTH
-    bound = np.finfo(np.float32).max
-    if n_buckets < stop - start + WIDTH:
-        for bucket in range(0, n_buckets, WIDTH):
-            least, first = spread(np.inf), start + bucket
-            while first + WIDTH <= stop:
-                least = lesser(load(estimates, first), least)
-                first += n_buckets
-            store(found.estimates, bucket, lesser(load_until(estimates, min(first, stop), stop, np.inf), least))
-            store(found.places, bucket, spread(1.0))
-        kth = kth_estimate(found, n_buckets, k)
-        bound = min(bound, np.float32(kth + blur(kth, slack)))
-    return _list_within(estimates, start, stop, bound, found)
+    return list_within(estimates, start, stop, kth_bound(estimates, start, stop, k, slack, found), found)
+
+
+@helper
+def kth_bound(estimates: Singles, start: int, stop: int, k: int, slack: Slack, found: Shortlist) -> float:
+    """No point with a greater estimate is as near as the k-th nearest.
+
+    One pass deals the points into buckets. The k-th least of the buckets' minima bounds the k-th least of all,
+    and with twice k buckets few other points are under it.
+    """
+    if stop - start <= k:
+        return _UNBOUNDED
+    n_buckets = padded(2 * k)
+    for bucket in range(0, n_buckets, WIDTH):
+        least, first = spread(np.inf), start + bucket
+        while first + WIDTH <= stop:
+            least = lesser(load(estimates, first), least)
+            first += n_buckets
+        store(found.estimates, bucket, lesser(load_until(estimates, min(first, stop), stop, np.inf), least))
+        store(found.places, bucket, spread(1.0))
+    kth = kth_estimate(found, n_buckets, k)
+    bound: float = lesser(kth + blur(kth, slack), _UNBOUNDED)
+    return bound
 
 
 @helper
 def kth_estimate(found: Shortlist, count: int, k: int) -> float:
     """The least estimate up to which k places are filled, or else the greatest, by counting what lies below each."""
+    found.places[count] = 0
     kth = spread(0.0)
     for first in range(0, count, WIDTH):
-        own, below = load_until(found.estimates, first, count, 0.0), spread(0.0)
-        for other in range(count):
-            below = choose(found.estimates[other] < own, below + found.places[other], below)
-        kth = greater(choose(below < k, own, 0.0), kth)
+        own, even, odd = load_until(found.estimates, first, count, 0.0), spread(0.0), spread(0.0)
+        for pair in range((count + 1) // 2):
+            even = choose(found.estimates[2 * pair] < own, even + found.places[2 * pair], even)
+            odd = choose(found.estimates[2 * pair + 1] < own, odd + found.places[2 * pair + 1], odd)
+        kth = greater(choose(even + odd < k, own, 0.0), kth)
     value: float = largest(kth)
     return value
 
 
 @helper
-def _list_within(estimates: Singles, start: int, stop: int, bound: float, found: Shortlist) -> int:
+def list_within(estimates: Singles, start: int, stop: int, bound: float, found: Shortlist) -> int:
     """Note the tiles with a point within the bound first, since a branch on each tile would often be mispredicted."""
     n_hits, first = np.uint64(0), start
     while first < stop:

@@ -61,10 +61,13 @@ def _repeated(builder: Any, number: Any, vector: Any) -> Any:
     return builder.shuffle_vector(first, first, _WORDS(None))
 
 
-def _call(builder: Any, name: str, result: Any, value: Any) -> Any:
-    signature = ir.FunctionType(result, [_NUMBERS])
-    function = cgutils.get_or_insert_function(builder.module, signature, f"llvm.{name}.v{WIDTH}f32")
-    return builder.call(function, [value], fastmath=("nnan", "nsz") if result != _NUMBERS else ())
+def _llvm(name: str, result: Any = _NUMBERS, fastmath: tuple[str, ...] = ()) -> Callable[..., Any]:
+    def emit(builder: Any, *values: Any) -> Any:
+        signature = ir.FunctionType(result, [_NUMBERS] * len(values))
+        function = cgutils.get_or_insert_function(builder.module, signature, f"llvm.{name}.v{WIDTH}f32")
+        return builder.call(function, values, fastmath=fastmath)
+
+    return emit
 
 
 def _binary(emit: Callable[..., Any], result: Any = _lanes) -> Any:
@@ -77,20 +80,33 @@ def _define(symbol: Any, operation: Any) -> None:
         return (lambda a, b: operation(a, b)) if _lanes in (a, b) else None
 
 
-_define(operator.add, _binary(lambda builder, a, b: builder.fadd(a, b, flags=["contract"])))
-_define(operator.sub, _binary(lambda builder, a, b: builder.fsub(a, b)))
-_define(operator.mul, _binary(lambda builder, a, b: builder.fmul(a, b, flags=["contract"])))
+_define(operator.add, _binary(ir.IRBuilder.fadd))
+_define(operator.sub, _binary(ir.IRBuilder.fsub))
 _define(operator.lt, _binary(lambda builder, a, b: builder.fcmp_ordered("<", a, b), _mask))
 _define(operator.le, _binary(lambda builder, a, b: builder.fcmp_ordered("<=", a, b), _mask))
 _define(operator.eq, _binary(lambda builder, a, b: builder.fcmp_ordered("==", a, b), _mask))
 
-_magnitude = intrinsic(lambda _, a: _lanewise(lambda builder, a: _call(builder, "fabs", _NUMBERS, a), (a,)))
+_magnitude = intrinsic(lambda _, a: _lanewise(_llvm("fabs"), (a,)))
 overload(abs, jit_options={"forceinline": True})(lambda a: (lambda a: _magnitude(a)) if a == _lanes else None)
+
+multiply_add = intrinsic(lambda _, a, b, c: _lanewise(_llvm("fmuladd"), (a, b, c)))
 
 # These three take plain numbers too, so that one formula serves both.
 choose = intrinsic(lambda _, test, yes, no: _lanewise(ir.IRBuilder.select, (test, yes, no)))
 lesser = _binary(lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))
 greater = _binary(lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
+
+
+def _by_bits(order: str) -> Any:
+    def emit(builder: Any, a: Any, b: Any) -> Any:
+        a, b = builder.bitcast(a, _WORDS), builder.bitcast(b, _WORDS)
+        return builder.bitcast(builder.select(builder.icmp_signed(order, a, b), a, b), _NUMBERS)
+
+    return _binary(emit)
+
+
+# Lanes with no sign are in the order of their bits, which more of the processor's units can compare.
+nearer, farther = _by_bits("<"), _by_bits(">")
 
 
 @intrinsic  # type: ignore[untyped-decorator]
@@ -102,9 +118,7 @@ def spread(_: Any, number: Any) -> Any:
 @intrinsic  # type: ignore[untyped-decorator]
 def largest(_: Any, lanes: Any) -> Any:
     """Of lanes without NaN."""
-    return _lanewise(
-        lambda builder, a: _call(builder, "vector.reduce.fmax", ir.FloatType(), a), (lanes,), types.float32
-    )
+    return _lanewise(_llvm("vector.reduce.fmax", ir.FloatType(), ("nnan", "nsz")), (lanes,), types.float32)
 
 
 @intrinsic  # type: ignore[untyped-decorator]

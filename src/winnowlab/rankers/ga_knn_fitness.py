@@ -13,7 +13,8 @@ from winnowlab.core.lanes import (
     aligned,
     choose,
     greater,
-    lesser,
+    farther,
+    nearer,
     load,
     padded,
     spread,
@@ -23,18 +24,20 @@ from winnowlab.core.lanes import (
 from winnowlab.data.dataset import Dataset
 from winnowlab.data.matrix import Matrix, expand_column
 from winnowlab.learners.nearest.axes import Axes, range_axes
-from winnowlab.learners.nearest.dense import DensePoints, add_axes, four_zeros, locate_four, place
+from winnowlab.learners.nearest.dense import DensePoints, add_axes, four_zeros, locate, locate_four, place
 from winnowlab.learners.nearest.order import put_nearest_first
 from winnowlab.learners.nearest.shortlist import Shortlist, Slack, blur, new_shortlist, rounding_slack, shortlist
 
 # Stands for the distance to a row that may not be a neighbour. Unlike infinity, it stays a number when tagged.
 _BARRED = 2.0**126
+# Keeps the slack above the width of a tie.
+_LEAST_EXTENT = 1e-5
 
 
 class Problem(NamedTuple):
     values: Matrix
     axes: Axes  # standardising
-    extents: Floats  # how far each column reaches from its mean
+    means: Floats  # NaN for a nominal column
     y: Indices
     groups: Singles  # a row without a group is its own
     k: int
@@ -49,6 +52,7 @@ class Workbench(NamedTuple):
     counting: Indices  # 0, 1, 2, ...
     points: DensePoints
     nearest: Singles  # for each of a tile's rows its k + 1 least estimates, tagged with their classes
+    extents: Singles
     estimates: Singles
     found: Shortlist
     labels: Indices
@@ -56,12 +60,12 @@ class Workbench(NamedTuple):
 
 
 def make_problem(data: Dataset, k: int, consensus: bool) -> Problem:
-    axes, extents = range_axes(data), np.zeros(data.n_features)
-    _standardise(data.values, axes, np.empty(data.n_rows), extents)
+    axes, means = range_axes(data), np.full(data.n_features, np.nan)
+    _standardise(data.values, axes, np.empty(data.n_rows), means)
     numbers = np.arange(data.n_rows) if data.groups is None else np.unique(data.groups, return_inverse=True)[1]
     groups = np.append(numbers, np.zeros(WIDTH)).astype(np.float32)
     class_mask = (1 << (data.n_classes - 1).bit_length()) - 1
-    return Problem(data.values, axes, extents, data.y, groups, min(k, data.n_rows), consensus, class_mask)
+    return Problem(data.values, axes, means, data.y, groups, min(k, data.n_rows), consensus, class_mask)
 
 
 def make_workbench(problem: Problem, size: int) -> Workbench:
@@ -77,6 +81,7 @@ def make_workbench(problem: Problem, size: int) -> Workbench:
             np.empty(size, problem.axes.dtype), np.empty((n_rows, size)), singles(padded(n_rows) * size)
         ),
         nearest=singles((problem.k + 1) * WIDTH),
+        extents=singles(WIDTH),
         estimates=singles(padded(n_rows) + WIDTH),
         found=new_shortlist(n_rows),
         labels=np.empty(problem.k, np.uint32),
@@ -85,8 +90,8 @@ def make_workbench(problem: Problem, size: int) -> Workbench:
 
 
 @kernel
-def _standardise(values: Matrix, axes: Axes, column: Floats, extents: Floats) -> None:
-    """Turn range axes into ones with mean 0 and variance 1. Starting from them, no sum overflows or cancels."""
+def _standardise(values: Matrix, axes: Axes, column: Floats, means: Floats) -> None:
+    """Rescale range axes to a variance of 1. Starting from them, no sum overflows or cancels."""
     for number in range(len(axes)):
         axis = axes[number]
         if axis["nominal"]:
@@ -100,23 +105,24 @@ def _standardise(values: Matrix, axes: Axes, column: Floats, extents: Floats) ->
         for value in column:
             if value == value:
                 squares += ((value - axis["origin"]) * axis["scale"] - mean) ** 2
-        axis["plain"] = True
+        means[number], axis["plain"] = axis["origin"], True
         if squares > 0:
-            deviation = np.sqrt(squares / count)
-            axis["origin"], axis["scale"] = axis["origin"] + mean / axis["scale"], axis["scale"] / deviation
-            extents[number] = 1 / deviation
+            means[number] += mean / axis["scale"]
+            axis["scale"] /= np.sqrt(squares / count)
 
 
 @kernel
 def count_right(problem: Problem, genes: Indices, bench: Workbench) -> int:
     """A tile's rows look for their neighbours all at once, one in each lane, with no branch on any distance."""
     n_rows, axes = len(problem.y), bench.counting[: len(genes)]
-    relative, root, absolute = rounding_slack(len(genes), _lay_out(problem, genes, bench), True)
-    slack = Slack(relative + problem.class_mask * 2.0**-21, root, absolute)
+    _lay_out(problem, genes, bench)
     right = 0
     for tile in range(0, n_rows, WIDTH):
-        _keep_nearest(problem, bench, tile, axes)
+        _keep_nearest(problem, bench, tile)
+        _find_extents(bench, tile)
         for row in range(tile, min(tile + WIDTH, n_rows)):
+            relative, root, absolute = rounding_slack(len(genes), bench.extents[row - tile], True)
+            slack = Slack(relative + problem.class_mask * 2.0**-21, root, absolute)
             count = _read_clear_labels(problem, bench, row - tile, slack)
             if count == 0:
                 count = _find_exact_labels(problem, bench, row, axes, slack)
@@ -125,40 +131,45 @@ def count_right(problem: Problem, genes: Indices, bench: Workbench) -> int:
 
 
 @helper
-def _lay_out(problem: Problem, genes: Indices, bench: Workbench) -> float:
-    """Make the chromosome's points, with a missing number at the mean. Returns how far they reach."""
-    extent, n_rows = 1.0, len(problem.y)
+def _lay_out(problem: Problem, genes: Indices, bench: Workbench) -> None:
+    """Make the chromosome's points, with a missing number at the mean."""
+    n_rows, counting = len(problem.y), bench.counting
     for number in range(len(genes)):
-        axis, column = problem.axes[genes[number]], bench.columns[number]
+        mean, column = problem.means[genes[number]], bench.columns[number]
         expand_column(problem.values, genes[number], 0.0, column)
-        if not axis["nominal"]:
-            mean = axis["origin"]
-            for row in range(n_rows):
-                column[row] = column[row] if column[row] == column[row] else mean
-        bench.points.axes[number], extent = axis, max(extent, problem.extents[genes[number]])
-    counting = bench.counting
+        for row in range(n_rows):
+            column[row] = column[row] if column[row] == column[row] else mean
+        bench.points.axes[number] = problem.axes[genes[number]]
     place(bench.columns, counting[: len(genes)], counting[:n_rows], 0, padded(n_rows) // WIDTH, bench.points)
-    return extent
 
 
 @helper
-def _keep_nearest(problem: Problem, bench: Workbench, tile: int, axes: Indices) -> None:
-    """Pass every row's estimates down a ladder of k + 1 rungs, each of which keeps the lesser and hands on the other."""
-    n_rows, own_groups = len(problem.y), load(problem.groups, tile)
+def _find_extents(bench: Workbench, tile: int) -> None:
+    """How far each of a tile's rows lies from the origin. Rows near it round less, which skewed data needs."""
+    n_axes, extents = len(bench.points.axes), spread(_LEAST_EXTENT)
+    for axis in range(n_axes):
+        extents = greater(abs(load(bench.points.tiles, tile * n_axes + axis * WIDTH)), extents)
+    store(bench.extents, 0, extents)
+
+
+@helper
+def _keep_nearest(problem: Problem, bench: Workbench, tile: int) -> None:
+    """Pass each row's estimates down a ladder of k + 1 rungs, each of which keeps the lesser and hands on the other."""
+    points, n_rows, own_groups = bench.points, len(problem.y), load(problem.groups, tile)
     for rung in range(problem.k + 1):
         store(bench.nearest, rung * WIDTH, spread(_BARRED))
     for first in range(0, n_rows, 4):
-        a, b, c, d = add_axes(
-            bench.points, tile, locate_four(bench.points, first, n_rows - 1), axes, True, four_zeros()
-        )
+        at = locate(points, first)
+        rows = at, at + np.uint64(1), at + np.uint64(2), at + np.uint64(3)
+        a, b, c, d = add_axes(points, tile, rows, range(len(points.axes)), True, four_zeros())
         a, b = _tagged(problem, a, first, own_groups), _tagged(problem, b, first + 1, own_groups)
         c, d = _tagged(problem, c, first + 2, own_groups), _tagged(problem, d, first + 3, own_groups)
         for rung in range(problem.k + 1):
             kept = load(bench.nearest, rung * WIDTH)
-            kept, a = lesser(kept, a), greater(kept, a)
-            kept, b = lesser(kept, b), greater(kept, b)
-            kept, c = lesser(kept, c), greater(kept, c)
-            kept, d = lesser(kept, d), greater(kept, d)
+            kept, a = nearer(kept, a), farther(kept, a)
+            kept, b = nearer(kept, b), farther(kept, b)
+            kept, c = nearer(kept, c), farther(kept, c)
+            kept, d = nearer(kept, d), farther(kept, d)
             store(bench.nearest, rung * WIDTH, kept)
 
 

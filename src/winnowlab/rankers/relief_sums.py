@@ -11,7 +11,7 @@ from winnowlab.core.lanes import WIDTH, Singles, aligned, padded
 from winnowlab.core.pool import parallel_map
 from winnowlab.data.dataset import Dataset
 from winnowlab.learners.nearest.axes import difference, range_axes
-from winnowlab.learners.nearest.dense import DensePoints, add_axes, dense_points, four_zeros, locate, store_four
+from winnowlab.learners.nearest.dense import DensePoints, add_axes, dense_points, four_zeros, locate, manhattan_table, store_four
 from winnowlab.learners.nearest.order import Points, by_layout, put_nearest_first
 from winnowlab.learners.nearest.shortlist import (
     Shortlist,
@@ -25,6 +25,7 @@ from winnowlab.learners.nearest.sparse import SparsePoints, estimate_sparse, nex
 
 # Queries that meet each tile while it is in the cache: more where the rows are long.
 _FEW_QUERIES, _MANY_QUERIES, _LONG_ROW = 4, 16, 64
+_MOST_TABULATED = 4096  # 67 MB
 # The parts that are summed apart depend on the data's shape alone, so any number of threads gives the same bits.
 _LEAST_PART_WORK, _MOST_PARTS, _MOST_PARTIAL_SUMS = 1 << 23, 128, 1 << 22
 
@@ -44,6 +45,7 @@ class _Room(NamedTuple):
     axes: Indices  # all of them
     is_plain: bool  # whether all of them are
     estimates: Singles
+    is_tabulated: bool  # whether the estimates are there already, with a row for every point
     stride: int  # from one query's estimates to the next one's
     sums: Floats
     found: Shortlist
@@ -58,12 +60,13 @@ def relief_sums(data: Dataset, sides: Ints, rows: Ints, row_weights: Floats, pul
     layout = _Sides(sides[order], starts, np.bincount(sides, data.weights), weights, places_filled(weights), pull_up_to)
     asking = np.bincount(rows, row_weights, data.n_rows)[order]
     queries = np.flatnonzero(asking)
+    table = _table_if_it_pays(points, len(queries))
     at_once = 1 if data.sparse else _MANY_QUERIES if data.n_features > _LONG_ROW else _FEW_QUERIES
     step = _part_size(len(queries), data.n_rows, data.n_features)
 
     def sum_part(start: int) -> Floats:
         sums = np.zeros(data.n_features)
-        _sum_queries(points, layout, queries[start : start + step], asking, at_once, _room(points, at_once), sums)
+        _sum_queries(points, layout, queries[start : start + step], asking, at_once, _room(points, at_once, table), sums)
         return sums
 
     return functools.reduce(np.add, parallel_map(sum_part, range(0, len(queries), step), label))
@@ -77,18 +80,25 @@ def _points(data: Dataset, order: Ints) -> Points:
     return dense_points(data.values.to_columns(), axes, order.astype(np.uint32))
 
 
+def _table_if_it_pays(points: Points, n_queries: int) -> Singles | None:
+    """For few, long rows, a table of all estimates halves the work."""
+    if isinstance(points, SparsePoints) or len(points.axes) <= _LONG_ROW:
+        return None
+    return manhattan_table(points) if len(points.table) <= min(_MOST_TABULATED, 1.5 * n_queries) else None
+
+
 def _part_size(n_queries: int, n_rows: int, n_columns: int) -> int:
     worth_a_thread = n_queries * n_rows * (n_columns + WIDTH) // _LEAST_PART_WORK
     n_parts = max(1, min(worth_a_thread, _MOST_PARTS, _MOST_PARTIAL_SUMS // n_columns))
     return -(-n_queries // (n_parts * _MANY_QUERIES)) * _MANY_QUERIES
 
 
-def _room(points: Points, at_once: int) -> _Room:
+def _room(points: Points, at_once: int, table: Singles | None) -> _Room:
     n_points = len(points.table if isinstance(points, DensePoints) else points.from_zero)
     stride = padded(n_points) + WIDTH
-    estimates = aligned(np.zeros(at_once * stride + WIDTH, np.float32))
+    estimates = aligned(np.zeros(at_once * stride + WIDTH, np.float32)) if table is None else table
     axes, is_plain = np.arange(len(points.axes), dtype=np.uint32), bool(points.axes["plain"].all())
-    return _Room(axes, is_plain, estimates, stride, np.empty(n_points), new_shortlist(n_points))
+    return _Room(axes, is_plain, estimates, table is not None, stride, np.empty(n_points), new_shortlist(n_points))
 
 
 @kernel
@@ -103,7 +113,8 @@ def _sum_queries(
         group = queries[first : first + at_once]
         slack = _estimate(points, group, room)
         for member in range(len(group)):
-            query, estimates = group[member], room.estimates[member * room.stride :]
+            query = group[member]
+            estimates = room.estimates[(query if room.is_tabulated else member) * room.stride :]
             own = sides.of_point[query]
             if sides.places[query] == 1:  # A heavier row has copies of itself for neighbours.
                 estimates[query] = np.inf
@@ -132,7 +143,7 @@ def _share_places(sides: _Sides, query: int, found: Shortlist, count: int) -> fl
 @helper
 def _estimate_dense(points: DensePoints, group: Ints, room: _Room) -> Slack:
     last = len(group) - 1
-    for tile in range(0, len(points.table), WIDTH):
+    for tile in range(0, 0 if room.is_tabulated else len(points.table), WIDTH):
         for first in range(0, len(group), 4):
             a, b = locate(points, group[first]), locate(points, group[min(first + 1, last)])
             c, d = locate(points, group[min(first + 2, last)]), locate(points, group[min(first + 3, last)])

@@ -6,12 +6,12 @@ import numpy as np
 
 from winnowlab.core.arrays import Flags, Floats, Indices, Ints
 from winnowlab.core.jit import allocating_kernel, helper, kernel, slicing_helper
-from winnowlab.core.lanes import WIDTH, Singles, aligned, greater, padded
+from winnowlab.core.lanes import WIDTH, Singles, aligned, greater, lesser, padded
 from winnowlab.learners.nearest.axes import Axes
 from winnowlab.learners.nearest.dense import DensePoints, Four, add_axes, four_zeros, load_four, locate_four, place, store_four
 from winnowlab.learners.nearest.repeats import number_distinct
 from winnowlab.learners.nearest.shortlist import Shortlist, Slack, kth_bound, list_within, rounding_slack
-from winnowlab.learners.nearest.sweep import Sweep, sort_along_line, widen
+from winnowlab.learners.nearest.sweep import Sweep, Window, sort_along_line, widen
 from winnowlab.learners.nearest.votes import Voters, vote
 
 _ADDED, _REMOVED, _ALL = 0, 1, 2
@@ -30,6 +30,22 @@ class _Plan(NamedTuple):
     reach: Floats  # for each subset
 
 
+class _Group(NamedTuple):
+    """Up to four queries that follow one another."""
+
+    first: int
+    size: int
+    located: Four
+    home: int  # the tile of voters beside them
+
+
+class _Room(NamedTuple):
+    estimates: Singles  # a group's four rows on the base, then four on a subset
+    stride: int
+    bounds: Floats
+    found: Shortlist
+
+
 @allocating_kernel
 def vote_dense(
     columns: Floats, axes: Axes, rows: Voters, bases: Flags, subsets: Flags, starts: Ints, found: Shortlist, votes: Floats
@@ -43,14 +59,15 @@ def vote_dense(
     numbers, firsts, moved_to = np.empty(n_rows, np.uint32), np.empty(n_rows, np.uint32), np.empty(n_rows, np.uint32)
     own_axes, table = np.empty(width, axes.dtype), np.empty(n_rows * width)
     tiles = aligned(np.empty(padded(n_rows) * width + WIDTH, np.float32))
-    estimates = aligned(np.zeros(8 * (padded(n_train) + WIDTH) + WIDTH, np.float32))
+    stride = padded(n_train) + WIDTH
+    room = _Room(aligned(np.zeros(8 * stride + WIDTH, np.float32)), stride, np.empty(4), found)
     sweep = Sweep(np.empty(n_rows), np.empty(n_train // WIDTH + 2), np.empty(n_train // WIDTH + 2))
     for batch in range(len(bases)):
         members = subsets[starts[batch] : starts[batch + 1]]
         lists, lengths = np.empty((len(members) + 1, 3, width), np.uint32), np.zeros((len(members), 3), np.int64)
-        room = _Plan(lists[-1, 0], lists[-1, 1], lists[-1, 2], lists, lengths, np.zeros(len(members)))
-        n_axes, n_shared, n_base = _fill_plan(bases[batch], members, axes, own_axes, room)
-        plan = _Plan(room.columns[:n_axes], room.shared[:n_shared], room.base[:n_base], lists, lengths, room.reach)
+        plan = _Plan(lists[-1, 0], lists[-1, 1], lists[-1, 2], lists, lengths, np.zeros(len(members)))
+        n_axes, n_shared, n_base = _fill_plan(bases[batch], members, axes, own_axes, plan)
+        plan = _Plan(plan.columns[:n_axes], plan.shared[:n_shared], plan.base[:n_base], lists, lengths, plan.reach)
 
         n_voters = number_distinct(bits, plan.columns, 0, n_train, numbers, firsts)
         n_points = n_voters + number_distinct(bits, plan.columns, n_train, n_rows, numbers, firsts[n_voters:])
@@ -61,7 +78,7 @@ def vote_dense(
         place(columns, plan.columns, firsts[:n_points], 0, padded(n_points) // WIDTH, points)
 
         tallies = np.empty((len(members), n_points - n_voters, n_classes))
-        _vote_batch(points, voters, plan, sweep, estimates, found, tallies)
+        _vote_batch(points, voters, plan, sweep, room, tallies)
         _copy_to_rows(tallies, numbers[n_train:], moved_to[n_voters:], n_voters, votes[starts[batch] :])
 
 
@@ -106,49 +123,64 @@ def _copy_to_rows(tallies: Floats, numbers: Indices, moved_to: Indices, n_voters
 
 
 @kernel
-def _vote_batch(
-    points: DensePoints, voters: Voters, plan: _Plan, sweep: Sweep, estimates: Singles, found: Shortlist, votes: Floats
-) -> None:
-    """Four queries at a time, in a window of tiles that grows until no voter outside it can be near enough."""
-    n_voters, n_points = len(voters.places), len(points.table)
-    stride, home = padded(n_voters) + WIDTH, 0
+def _vote_batch(points: DensePoints, voters: Voters, plan: _Plan, sweep: Sweep, room: _Room, votes: Floats) -> None:
+    """Four queries at a time: their distances on the base, which each subset then corrects by its few flips."""
+    n_voters, n_points, found, home = len(voters.places), len(points.table), room.found, 0
     for first in range(n_voters, n_points, 4):
-        last = min(first + 4, n_points) - 1
-        queries, shadows = locate_four(points, first, last), sweep.shadows
-        while sweep.most_before[home + 1] < shadows[first] and (home + 1) * WIDTH < n_voters:
+        while sweep.most_before[home + 1] < sweep.shadows[first] and (home + 1) * WIDTH < n_voters:
             home += 1
+        group = _Group(first, min(4, n_points - first), locate_four(points, first, n_points - 1), home)
         on_base = home, home
         for subset in range(len(votes)):
-            added, removed = _listed(plan, subset, _ADDED), _listed(plan, subset, _REMOVED)
-            slack = rounding_slack(len(plan.base) + len(added) + len(removed), 1.0, True)
-            reach, plan.reach[subset] = plan.reach[subset], 0.0
-            window = widen(sweep, home, home + 1, shadows[first] - reach, shadows[last] + reach)
-            on_subset, query = (home, home), first
-            while query <= last:
-                if window != on_subset:
-                    _estimate(points, queries, plan.base, added, removed, window, on_base, on_subset, stride, estimates)
-                    on_base, on_subset = (min(on_base[0], window[0]), max(on_base[1], window[1])), window
-                before, after = estimates[(query - first) * stride :], estimates[(query - first + 4) * stride :]
-                start, stop = window[0] * WIDTH, min(window[1] * WIDTH, n_voters)
-                # Subtraction leaves the rounding of the larger sum: first at its worst, then as the shortlist has it.
-                cancelled = _most_removed(points, query, removed)
-                bound = kth_bound(after, start, stop, voters.k, _widened(slack, cancelled), found)
-                radius = np.sqrt(bound)
-                window = widen(sweep, window[0], window[1], shadows[query] - radius, shadows[query] + radius)
-                if window != on_subset:
-                    # A bound from a small window is loose, so the window at most triples before the next is taken.
-                    span = on_subset[1] - on_subset[0]
-                    window = max(window[0], on_subset[0] - span), min(window[1], on_subset[1] + span)
-                    continue
-                count = list_within(after, start, stop, bound, found)
-                if len(removed):
-                    cancelled = 0.0
-                    for candidate in range(count):
-                        cancelled = greater(before[found.points[candidate]], cancelled)
-                axes, tally = _listed(plan, subset, _ALL), votes[subset, query - n_voters]
-                vote(points, query, axes, voters, found, count, _widened(slack, cancelled), tally)
-                plan.reach[subset] += _REACH / 4 * radius
-                query += 1
+            axes, removed = _listed(plan, subset, _ALL), _listed(plan, subset, _REMOVED)
+            slack = rounding_slack(len(axes) + 2 * len(removed), 1.0, True)
+            (start, stop), on_base = _find_window(points, voters, plan, subset, sweep, group, on_base, slack, room)
+            for member in range(group.size):
+                before, after = room.estimates[member * room.stride :], room.estimates[(member + 4) * room.stride :]
+                count = list_within(after, start * WIDTH, min(stop * WIDTH, n_voters), room.bounds[member], found)
+                cancelled = 0.0
+                for candidate in range(count if len(removed) else 0):
+                    cancelled = greater(before[found.points[candidate]], cancelled)
+                tally = votes[subset, first + member - n_voters]
+                vote(points, first + member, axes, voters, found, count, _widened(slack, cancelled), tally)
+
+
+@helper
+def _find_window(
+    points: DensePoints,
+    voters: Voters,
+    plan: _Plan,
+    subset: int,
+    sweep: Sweep,
+    group: _Group,
+    on_base: Window,
+    slack: Slack,
+    room: _Room,
+) -> tuple[Window, Window]:
+    """Grow a window until no voter outside it can be near enough. Leaves the group's estimates and bounds in `room`.
+
+    Returns the window, and the tiles on which the base's distances are now known.
+    """
+    added, removed = _listed(plan, subset, _ADDED), _listed(plan, subset, _REMOVED)
+    shadows, reach = sweep.shadows[group.first : group.first + group.size], plan.reach[subset]
+    window = widen(sweep, group.home, group.home + 1, shadows[0] - reach, shadows[-1] + reach)
+    done = group.home, group.home
+    while window != done:
+        _estimate(points, group.located, plan.base, added, removed, window, on_base, done, room)
+        on_base, done = (min(on_base[0], window[0]), max(on_base[1], window[1])), window
+        start, stop = done[0] * WIDTH, min(done[1] * WIDTH, len(voters.places))
+        low, high, plan.reach[subset] = np.inf, -np.inf, 0.0
+        for member in range(group.size):
+            at_worst = _widened(slack, _most_removed(points, group.first + member, removed))
+            estimates = room.estimates[(member + 4) * room.stride :]
+            room.bounds[member] = bound = kth_bound(estimates, start, stop, voters.k, at_worst, room.found)
+            radius = np.sqrt(bound)
+            low, high = lesser(shadows[member] - radius, low), greater(shadows[member] + radius, high)
+            plan.reach[subset] += _REACH / 4 * radius
+        # A bound from a small window is loose, so the window at most triples before the next is taken.
+        window, span = widen(sweep, done[0], done[1], low, high), done[1] - done[0]
+        window = max(window[0], done[0] - span), min(window[1], done[1] + span)
+    return window, on_base
 
 
 @helper
@@ -158,27 +190,26 @@ def _estimate(
     base: Indices,
     added: Indices,
     removed: Indices,
-    window: tuple[int, int],
-    on_base: tuple[int, int],
-    on_subset: tuple[int, int],
-    stride: int,
-    estimates: Singles,
+    window: Window,
+    on_base: Window,
+    on_subset: Window,
+    room: _Room,
 ) -> None:
-    """Extend the four rows of distances on the base, and the four on a subset, from the tiles they cover to a window."""
+    """Extend the distances on the base and on a subset from the tiles that they cover to a window."""
     for number in range(window[0], window[1]):
         if on_subset[0] <= number < on_subset[1]:
             continue
         tile = number * WIDTH
         if on_base[0] <= number < on_base[1]:
-            sums = load_four(estimates, tile, stride)
+            sums = load_four(room.estimates, tile, room.stride)
         else:
             sums = add_axes(points, tile, queries, base, True, four_zeros())
-            store_four(estimates, tile, stride, sums)
+            store_four(room.estimates, tile, room.stride, sums)
         a, b, c, d = add_axes(points, tile, queries, added, True, sums)
         if len(removed):
             p, q, r, s = add_axes(points, tile, queries, removed, True, four_zeros())
             a, b, c, d = abs(a - p), abs(b - q), abs(c - r), abs(d - s)
-        store_four(estimates, 4 * stride + tile, stride, (a, b, c, d))
+        store_four(room.estimates, 4 * room.stride + tile, room.stride, (a, b, c, d))
 
 
 @helper
@@ -192,4 +223,5 @@ def _most_removed(points: DensePoints, query: int, removed: Indices) -> float:
 
 @helper
 def _widened(slack: Slack, cancelled: float) -> Slack:
+    """Subtracting an axis leaves the rounding of the larger sum, which had up to `cancelled` more in it."""
     return Slack(slack.relative, slack.root, slack.absolute + slack.relative * cancelled)

@@ -1,13 +1,14 @@
 """Distances among dense rows. Estimates are made for a tile of 32 rows and four queries at a time, in registers."""
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from winnowlab.core.arrays import Floats, Indices
 from winnowlab.core.jit import helper, kernel
-from winnowlab.core.lanes import WIDTH, Lanes, Singles, aligned, load, padded, spread, store
-from winnowlab.core.pool import parallel_blocks
+from winnowlab.core.lanes import WIDTH, Lanes, Singles, aligned, load, multiply_add, padded, spread, store
+from winnowlab.core.pool import parallel_blocks, parallel_map
 from winnowlab.learners.nearest.axes import Axes, difference, position
 
 Four = tuple[Any, Any, Any, Any]
@@ -43,6 +44,29 @@ def place(columns: Floats, chosen: Indices, rows: Indices, start: int, stop: int
                 table[lane, axis] = lanes[lane] = position(values[members[lane]], origin, scale)
 
 
+def manhattan_table(points: DensePoints) -> Singles:
+    """All estimates, flat, in rows that are a tile longer than the padded points. Each pair is worked out once."""
+    size = padded(len(points.table))
+    table = aligned(np.empty(size * (size + WIDTH) + WIDTH, np.float32))
+    axes = np.arange(len(points.axes), dtype=np.uint32)
+    parallel_map(lambda tile: _tabulate(points, tile, axes, size + WIDTH, table), range(size - WIDTH, -1, -WIDTH))
+    return table
+
+
+@kernel
+def _tabulate(points: DensePoints, own: int, axes: Indices, stride: int, table: Singles) -> None:
+    """The blocks between one tile and those up to it, and their mirror images."""
+    last = len(points.table) - 1
+    for tile in range(0, own + 1, WIDTH):
+        for first in range(own, own + WIDTH, 4):
+            sums = add_axes(points, tile, locate_four(points, min(first, last), last), axes, False, four_zeros())
+            store_four(table, first * stride + tile, stride, sums)
+        for row in range(tile, min(tile + WIDTH, own)):
+            mirrored, column = table[row * stride + own :], table[own * stride + row :]
+            for lane in range(WIDTH):
+                mirrored[lane] = column[np.uint64(lane * stride)]
+
+
 @helper
 def exact_dense(points: DensePoints, a: int, b: int, axes: Indices, squared: bool) -> float:
     """The distance that counts: a float64 sum in the order of the columns."""
@@ -66,7 +90,7 @@ def locate(points: DensePoints, point: int) -> np.uint64:
 
 
 @helper
-def add_axes(points: DensePoints, first: int, queries: Four, axes: Indices, squared: bool, sums: Four) -> Four:
+def add_axes(points: DensePoints, first: int, queries: Four, axes: Iterable[int], squared: bool, sums: Four) -> Four:
     """`sums` plus the distances, along some axes, from four located points to the tile that begins at `first`."""
     tiles = points.tiles
     a, b, c, d = sums
@@ -87,7 +111,7 @@ def add_axes(points: DensePoints, first: int, queries: Four, axes: Indices, squa
 
 @helper
 def _plus(total: Lanes, apart: Lanes, squared: bool) -> Lanes:
-    return total + apart * apart if squared else total + abs(apart)
+    return multiply_add(apart, apart, total) if squared else total + abs(apart)
 
 
 @helper

@@ -12,11 +12,12 @@ from winnowlab.core.lanes import (
     Singles,
     as_bits,
     choose,
-    greater,
+    farther,
     largest,
     lesser,
     load,
     load_until,
+    nearer,
     padded,
     spread,
     store,
@@ -60,7 +61,7 @@ def places_filled(weights: Floats) -> Floats:
 
 @helper
 def rounding_slack(n_axes: int, extent: float, squared: bool) -> Slack:
-    """Three times the bound on float32's error, where the points searched lie within `extent` of the origin."""
+    """Three times the bound on float32's error, where the query, or else every point, is within `extent` of the origin."""
     relative, moved = 3 * (n_axes + 8) * _ROUNDING, 12 * _ROUNDING * extent
     if squared:
         return Slack(relative, moved * np.sqrt(n_axes), moved * moved * n_axes)
@@ -103,9 +104,9 @@ def kth_bound(estimates: Singles, start: int, stop: int, k: int, slack: Slack, f
     for bucket in range(0, n_buckets, WIDTH):
         least, first = spread(np.inf), start + bucket
         while first + WIDTH <= stop:
-            least = lesser(load(estimates, first), least)
+            least = nearer(load(estimates, first), least)
             first += n_buckets
-        store(found.estimates, bucket, lesser(load_until(estimates, min(first, stop), stop, np.inf), least))
+        store(found.estimates, bucket, nearer(load_until(estimates, min(first, stop), stop, np.inf), least))
         store(found.places, bucket, spread(1.0))
     kth = kth_estimate(found, n_buckets, k)
     bound: float = lesser(kth + blur(kth, slack), _UNBOUNDED)
@@ -122,7 +123,7 @@ def kth_estimate(found: Shortlist, count: int, k: int) -> float:
         for pair in range((count + 1) // 2):
             even = choose(found.estimates[2 * pair] < own, even + found.places[2 * pair], even)
             odd = choose(found.estimates[2 * pair + 1] < own, odd + found.places[2 * pair + 1], odd)
-        kth = greater(choose(even + odd < k, own, 0.0), kth)
+        kth = farther(choose(even + odd < k, own, 0.0), kth)
     value: float = largest(kth)
     return value
 

@@ -11,7 +11,9 @@ from winnowlab.core.jit import allocating_kernel, helper
 from winnowlab.core.lanes import WIDTH, greater, lesser, padded
 from winnowlab.learners.nearest.axes import Axes, position
 
-_SAMPLED_ROWS = 128
+Window = tuple[int, int]  # a range of tiles
+
+_SAMPLED_ROWS = 64
 # Shadows are sorted by their leading bits: 128 bins for each doubling, as skewed columns need, and 16 doublings.
 _DROPPED_BITS, _BINS, _BIN_OF_ONE = 16, 2048, 127 << 7
 
@@ -100,7 +102,7 @@ def _find_borders(sweep: Sweep, n_voters: int) -> None:
 
 
 @helper
-def widen(sweep: Sweep, start: int, stop: int, low: float, high: float) -> tuple[int, int]:
+def widen(sweep: Sweep, start: int, stop: int, low: float, high: float) -> Window:
     """Grow a window of tiles until it holds every voter whose shadow is between two finite limits."""
     while sweep.most_before[np.uint64(start)] >= low:
         start -= 1

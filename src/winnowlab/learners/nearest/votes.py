@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from winnowlab.core.arrays import Floats, Indices
+from winnowlab.core.bits import popcount, trailing_zeros
 from winnowlab.core.jit import helper, kernel
-from winnowlab.core.lanes import WIDTH, Singles
+from winnowlab.core.lanes import WIDTH, Singles, as_bits, load_until
 from winnowlab.learners.nearest.order import Points, exact_distance
 from winnowlab.learners.nearest.shortlist import Shortlist, Slack, blur, kth_estimate, shortlist, tied_up_to
 from winnowlab.learners.nearest.sparse import SparsePoints, estimate_sparse
@@ -38,29 +39,37 @@ def vote(
     """Estimates clearly under the k-th vote, those clearly over it do not, and exact distances decide the rest."""
     for candidate in range(count):
         found.places[candidate] = voters.places[found.points[candidate]]
-    low, high = -np.inf, np.inf
+    low, high = np.float32(-np.inf), np.float32(np.inf)
     if count <= 8 * voters.k + 2 * WIDTH:  # Counting is quadratic, and a longer list is mostly ties in any case.
         kth = kth_estimate(found, count, voters.k)
-        low, high = kth - blur(kth, slack), kth + blur(kth, slack)
-    n_close, open_places = 0, float(voters.k)
-    for candidate in range(count):
-        estimate = found.estimates[candidate]
-        found.hits[np.uint64(n_close)] = candidate
-        n_close += (low <= estimate) & (estimate <= high)
-        open_places -= found.places[candidate] * (estimate < low)
+        low, high = np.float32(kth - blur(kth, slack)), np.float32(kth + blur(kth, slack))
+    n_close = 0
+    for first in range(0, count, WIDTH):
+        own = load_until(found.estimates, first, count, np.nan)
+        n_close += popcount(as_bits(own <= high) & ~as_bits(own < low))
     if n_close > 1:
-        _settle(points, query, axes, found, n_close, open_places)
+        _settle(points, query, axes, found, count, voters.k, low, high)
     for label in range(len(tally)):
-        total = 0.0
-        for candidate in range(count):
-            total += voters.ballots[found.points[candidate], label] * (found.estimates[candidate] <= high)
-        tally[label] = total
+        tally[label] = 0.0
+    for first in range(0, count, WIDTH):
+        voting = as_bits(load_until(found.estimates, first, count, np.nan) <= high)
+        for label in range(len(tally)):
+            total, left = tally[label], voting
+            while left:
+                total += voters.ballots[found.points[np.uint64(first + trailing_zeros(left))], label]
+                left &= left - np.uint64(1)
+            tally[label] = total
 
 
 @helper
-def _settle(points: Points, query: int, axes: Indices, found: Shortlist, n_close: int, open_places: float) -> None:
+def _settle(points: Points, query: int, axes: Indices, found: Shortlist, count: int, k: int, low: float, high: float) -> None:
     """Give the open places to the nearest of the close calls and their ties. The others' estimates become NaN."""
-    close = found.hits[:n_close]
+    close, n_close, open_places = found.hits, 0, float(k)
+    for candidate in range(count):
+        estimate = found.estimates[candidate]
+        close[np.uint64(n_close)] = candidate
+        n_close += (low <= estimate) & (estimate <= high)
+        open_places -= found.places[candidate] * (estimate < low)
     for call in range(n_close):
         found.exact[call] = exact_distance(points, query, np.int64(found.points[close[call]]), axes, True)
     last = -1.0

@@ -22,7 +22,7 @@ from winnowlab.validation.context import Context
 from winnowlab.validation.measures import Auc
 
 _NEIGHBOURS = 10
-_CHROMOSOMES = 200
+_CHROMOSOMES = 1000
 
 
 def run() -> Iterator[Result]:
@@ -75,7 +75,7 @@ def _leng_training_rows(name: str) -> tuple[np.ndarray, np.ndarray]:
         "Hill-Valley": ("Hill_Valley_with_noise_Training.data", 1, 0, 240),
         "Musk": ("clean1.data", 0, 2, 476),
     }[name]
-    cells = np.loadtxt(DATA / "uci" / file, str, delimiter=",", skiprows=header)[:n_rows]
+    cells = np.array([line.split(",") for line in (DATA / "uci" / file).read_text().split()[header:][:n_rows]])
     cells = np.random.default_rng(0).permutation(cells)[: n_rows * 2 // 3]
     return cells[:, first:-1].astype(float), np.unique(cells[:, -1], return_inverse=True)[1]
 

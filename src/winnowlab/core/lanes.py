@@ -1,9 +1,10 @@
 """Lanes: 32 float32 numbers that a kernel holds in vector registers and works on at once.
 
-Arithmetic, `abs` and comparisons act lane by lane, and a plain number stands for itself in every lane. LLVM maps
+Arithmetic, `abs`, `math.sqrt` and comparisons act lane by lane, and a plain number stands for itself in every lane. LLVM maps
 them to whatever vectors the processor has. They are for loops that it would not vectorise by itself.
 """
 
+import math
 import operator
 from collections.abc import Callable
 from typing import Any, TypeAlias, cast
@@ -82,13 +83,19 @@ def _define(symbol: Any, operation: Any) -> None:
 
 _define(operator.add, _binary(ir.IRBuilder.fadd))
 _define(operator.sub, _binary(ir.IRBuilder.fsub))
+_define(operator.mul, _binary(ir.IRBuilder.fmul))
 _define(operator.lt, _binary(lambda builder, a, b: builder.fcmp_ordered("<", a, b), _mask))
 _define(operator.le, _binary(lambda builder, a, b: builder.fcmp_ordered("<=", a, b), _mask))
 _define(operator.eq, _binary(lambda builder, a, b: builder.fcmp_ordered("==", a, b), _mask))
 
-_magnitude = intrinsic(lambda _, a: _lanewise(_llvm("fabs"), (a,)))
-overload(abs, jit_options={"forceinline": True})(lambda a: (lambda a: _magnitude(a)) if a == _lanes else None)
 
+def _define_unary(function: Any, name: str) -> None:
+    operation = intrinsic(lambda _, a: _lanewise(_llvm(name), (a,)))
+    overload(function, jit_options={"forceinline": True})(lambda a: (lambda a: operation(a)) if a == _lanes else None)
+
+
+_define_unary(abs, "fabs")
+_define_unary(math.sqrt, "sqrt")
 multiply_add = intrinsic(lambda _, a, b, c: _lanewise(_llvm("fmuladd"), (a, b, c)))
 
 # These three take plain numbers too, so that one formula serves both.
@@ -140,6 +147,17 @@ def with_low_bits(_: Any, lanes: Any, mask: Any, bits: Any) -> Any:
         return builder.bitcast(builder.or_(cleared, _repeated(builder, values[2], _WORDS)), _NUMBERS)
 
     return _lanes(lanes, types.uint32, types.uint32), codegen
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def low_bits(_: Any, lanes: Any, mask: Any) -> Any:
+    """The tags, as numbers."""
+
+    def codegen(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        tags = builder.and_(builder.bitcast(values[0], _WORDS), _repeated(builder, values[1], _WORDS))
+        return builder.sitofp(tags, _NUMBERS)
+
+    return _lanes(lanes, types.uint32), codegen
 
 
 def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:

@@ -104,5 +104,5 @@ def _search(
         run_searches(problem, bench, nursery, seed, start, goal, children, saved[start:stop], fitness[start:stop])
 
     scored = min(population + children, math.comb(len(problem.axes), size))
-    parallel_blocks(run, count, scored * len(problem.y) ** 2 * size / 100 + population * size, GaKnn.name)
+    parallel_blocks(run, count, scored * problem.values.n_rows**2 * size / 100 + population * size, GaKnn.name)
     return saved, fitness

@@ -5,17 +5,21 @@ from typing import NamedTuple
 import numpy as np
 
 from winnowlab.core.arrays import Floats, Indices, Ints
+from winnowlab.core.bits import popcount, trailing_zeros
 from winnowlab.core.jit import helper, kernel
 from winnowlab.core.lanes import (
     WIDTH,
     Lanes,
     Singles,
     aligned,
+    as_bits,
     choose,
-    greater,
     farther,
-    nearer,
+    greater,
     load,
+    load_until,
+    low_bits,
+    nearer,
     padded,
     spread,
     store,
@@ -23,8 +27,8 @@ from winnowlab.core.lanes import (
 )
 from winnowlab.data.dataset import Dataset
 from winnowlab.data.matrix import Matrix, expand_column
-from winnowlab.learners.nearest.axes import Axes, range_axes
-from winnowlab.learners.nearest.dense import DensePoints, add_axes, four_zeros, locate, locate_four, place
+from winnowlab.learners.nearest.axes import Axes, standard_axes
+from winnowlab.learners.nearest.dense import DensePoints, add_axes, dense_points, four_zeros, locate, locate_four, place
 from winnowlab.learners.nearest.order import put_nearest_first
 from winnowlab.learners.nearest.shortlist import Shortlist, Slack, blur, new_shortlist, rounding_slack, shortlist
 
@@ -36,10 +40,13 @@ _LEAST_EXTENT = 1e-5
 
 class Problem(NamedTuple):
     values: Matrix
-    axes: Axes  # standardising
-    means: Floats  # NaN for a nominal column
-    y: Indices
+    axes: Axes
+    means: Floats  # where a missing number lies; NaN for a nominal column
+    points: DensePoints  # on all columns, or on none if they are sparse
+    y: Indices  # these three go on for a tile beyond the rows
+    classes: Singles
     groups: Singles  # a row without a group is its own
+    has_groups: bool
     k: int
     consensus: bool
     class_mask: int  # the low bits that hold any class's number
@@ -48,9 +55,9 @@ class Problem(NamedTuple):
 class Workbench(NamedTuple):
     """One thread's arrays, for chromosomes of one size."""
 
-    columns: Floats
+    columns: Floats  # of a sparse chromosome, spread out
+    points: DensePoints  # and its points
     counting: Indices  # 0, 1, 2, ...
-    points: DensePoints
     nearest: Singles  # for each of a tile's rows its k + 1 least estimates, tagged with their classes
     extents: Singles
     estimates: Singles
@@ -60,26 +67,32 @@ class Workbench(NamedTuple):
 
 
 def make_problem(data: Dataset, k: int, consensus: bool) -> Problem:
-    axes, means = range_axes(data), np.full(data.n_features, np.nan)
-    _standardise(data.values, axes, np.empty(data.n_rows), means)
-    numbers = np.arange(data.n_rows) if data.groups is None else np.unique(data.groups, return_inverse=True)[1]
-    groups = np.append(numbers, np.zeros(WIDTH)).astype(np.float32)
+    axes, means = standard_axes(data)
+    rows = np.arange(data.n_rows, dtype=np.uint32)
+    if data.sparse:
+        points = dense_points(np.empty((0, data.n_rows)), axes[:0], rows)
+    else:
+        columns = data.values.to_columns()
+        points = dense_points(np.where(np.isnan(columns), means[:, None], columns), axes, rows)
+    groups = rows if data.groups is None else np.unique(data.groups, return_inverse=True)[1]
+    y = np.pad(data.y, (0, WIDTH))
+    by_row = y, y.astype(np.float32), np.pad(groups, (0, WIDTH)).astype(np.float32), data.groups is not None
     class_mask = (1 << (data.n_classes - 1).bit_length()) - 1
-    return Problem(data.values, axes, means, data.y, groups, min(k, data.n_rows), consensus, class_mask)
+    return Problem(data.values, axes, means, points, *by_row, min(k, data.n_rows), consensus, class_mask)
 
 
 def make_workbench(problem: Problem, size: int) -> Workbench:
-    n_rows = len(problem.y)
+    n_rows = problem.values.n_rows
+    columns, counting = np.zeros((size, n_rows)), np.arange(max(size, n_rows), dtype=np.uint32)
+    points = dense_points(columns, problem.axes[:size].copy(), counting[:n_rows])
 
     def singles(count: int) -> Singles:
         return aligned(np.zeros(count + WIDTH, np.float32))
 
     return Workbench(
-        columns=np.empty((size, n_rows)),
-        counting=np.arange(max(size, n_rows), dtype=np.uint32),
-        points=DensePoints(
-            np.empty(size, problem.axes.dtype), np.empty((n_rows, size)), singles(padded(n_rows) * size)
-        ),
+        columns=columns,
+        points=points._replace(is_plain=bool(problem.axes["plain"].all())),
+        counting=counting,
         nearest=singles((problem.k + 1) * WIDTH),
         extents=singles(WIDTH),
         estimates=singles(padded(n_rows) + WIDTH),
@@ -90,50 +103,37 @@ def make_workbench(problem: Problem, size: int) -> Workbench:
 
 
 @kernel
-def _standardise(values: Matrix, axes: Axes, column: Floats, means: Floats) -> None:
-    """Rescale range axes to a variance of 1. Starting from them, no sum overflows or cancels."""
-    for number in range(len(axes)):
-        axis = axes[number]
-        if axis["nominal"]:
-            continue
-        expand_column(values, number, 0.0, column)
-        count, total, squares = 0, 0.0, 0.0
-        for value in column:
-            if value == value:
-                count, total = count + 1, total + (value - axis["origin"]) * axis["scale"]
-        mean = total / max(count, 1)
-        for value in column:
-            if value == value:
-                squares += ((value - axis["origin"]) * axis["scale"] - mean) ** 2
-        means[number], axis["plain"] = axis["origin"], True
-        if squares > 0:
-            means[number] += mean / axis["scale"]
-            axis["scale"] /= np.sqrt(squares / count)
-
-
-@kernel
 def count_right(problem: Problem, genes: Indices, bench: Workbench) -> int:
-    """A tile's rows look for their neighbours all at once, one in each lane, with no branch on any distance."""
-    n_rows, axes = len(problem.y), bench.counting[: len(genes)]
-    _lay_out(problem, genes, bench)
-    right = 0
-    for tile in range(0, n_rows, WIDTH):
-        _keep_nearest(problem, bench, tile)
-        _find_extents(bench, tile)
-        for row in range(tile, min(tile + WIDTH, n_rows)):
-            relative, root, absolute = rounding_slack(len(genes), bench.extents[row - tile], True)
-            slack = Slack(relative + problem.class_mask * 2.0**-21, root, absolute)
-            count = _read_clear_labels(problem, bench, row - tile, slack)
-            if count == 0:
-                count = _find_exact_labels(problem, bench, row, axes, slack)
-            right += _is_right(problem, bench, count, problem.y[row])
+    """A tile's rows look for their neighbours all at once, one in each lane, with no branch on any distance.
+
+    Only a row whose neighbours the estimates cannot tell, or whose vote is split, is then looked at by itself.
+    """
+    points, axes, right = problem.points, genes, 0
+    if problem.values.sparse:
+        _spread_out(problem, genes, bench)
+        points, axes = bench.points, bench.counting[: len(genes)]
+    for tile in range(0, len(points.table), WIDTH):
+        _keep_nearest(problem, points, axes, tile, bench.nearest)
+        present = as_bits(load_until(problem.classes, tile, len(points.table), np.nan) < np.inf)
+        clear = _clear_lanes(problem, points, axes, tile, bench) & present
+        won, lost = _decided_lanes(problem, tile, bench.nearest)
+        right += popcount(clear & won)
+        left = present & ~(clear & (won | lost))
+        while left:
+            lane, count = trailing_zeros(left), problem.k
+            if clear >> np.uint64(lane) & np.uint64(1):
+                for rung in range(count):
+                    bench.labels[rung] = bench.nearest.view(np.uint32)[rung * WIDTH + lane] & problem.class_mask
+            else:
+                count = _find_exact_labels(problem, points, axes, tile + lane, bench)
+            right += _is_right(problem, bench.labels[:count], bench.tally, problem.y[tile + lane])
+            left &= left - np.uint64(1)
     return right
 
 
 @helper
-def _lay_out(problem: Problem, genes: Indices, bench: Workbench) -> None:
-    """Make the chromosome's points, with a missing number at the mean."""
-    n_rows, counting = len(problem.y), bench.counting
+def _spread_out(problem: Problem, genes: Indices, bench: Workbench) -> None:
+    n_rows, counting = problem.values.n_rows, bench.counting
     for number in range(len(genes)):
         mean, column = problem.means[genes[number]], bench.columns[number]
         expand_column(problem.values, genes[number], 0.0, column)
@@ -144,58 +144,69 @@ def _lay_out(problem: Problem, genes: Indices, bench: Workbench) -> None:
 
 
 @helper
-def _find_extents(bench: Workbench, tile: int) -> None:
-    """How far each of a tile's rows lies from the origin. Rows near it round less, which skewed data needs."""
-    n_axes, extents = len(bench.points.axes), spread(_LEAST_EXTENT)
-    for axis in range(n_axes):
-        extents = greater(abs(load(bench.points.tiles, tile * n_axes + axis * WIDTH)), extents)
-    store(bench.extents, 0, extents)
-
-
-@helper
-def _keep_nearest(problem: Problem, bench: Workbench, tile: int) -> None:
+def _keep_nearest(problem: Problem, points: DensePoints, axes: Indices, tile: int, nearest: Singles) -> None:
     """Pass each row's estimates down a ladder of k + 1 rungs, each of which keeps the lesser and hands on the other."""
-    points, n_rows, own_groups = bench.points, len(problem.y), load(problem.groups, tile)
+    n_rows, y, mask = len(points.table), problem.y, problem.class_mask
     for rung in range(problem.k + 1):
-        store(bench.nearest, rung * WIDTH, spread(_BARRED))
-    for first in range(0, n_rows, 4):
+        store(nearest, rung * WIDTH, spread(_BARRED))
+    for quarter in range((n_rows + 3) // 4):
+        first = 4 * quarter
         at = locate(points, first)
         rows = at, at + np.uint64(1), at + np.uint64(2), at + np.uint64(3)
-        a, b, c, d = add_axes(points, tile, rows, range(len(points.axes)), True, four_zeros())
-        a, b = _tagged(problem, a, first, own_groups), _tagged(problem, b, first + 1, own_groups)
-        c, d = _tagged(problem, c, first + 2, own_groups), _tagged(problem, d, first + 3, own_groups)
-        for rung in range(problem.k + 1):
-            kept = load(bench.nearest, rung * WIDTH)
+        a, b, c, d = add_axes(points, tile, rows, axes, True, four_zeros())
+        a, b = with_low_bits(a, mask, y[first]), with_low_bits(b, mask, y[first + 1])
+        c, d = with_low_bits(c, mask, y[first + 2]), with_low_bits(d, mask, y[first + 3])
+        if problem.has_groups or tile <= first < tile + WIDTH or first + 4 > n_rows:
+            a, b = _unless_barred(problem, a, tile, first), _unless_barred(problem, b, tile, first + 1)
+            c, d = _unless_barred(problem, c, tile, first + 2), _unless_barred(problem, d, tile, first + 3)
+        for rung in range(problem.k):
+            kept = load(nearest, rung * WIDTH)
             kept, a = nearer(kept, a), farther(kept, a)
             kept, b = nearer(kept, b), farther(kept, b)
             kept, c = nearer(kept, c), farther(kept, c)
             kept, d = nearer(kept, d), farther(kept, d)
-            store(bench.nearest, rung * WIDTH, kept)
+            store(nearest, rung * WIDTH, kept)
+        last = problem.k * WIDTH
+        store(nearest, last, nearer(load(nearest, last), nearer(nearer(a, b), nearer(c, d))))
 
 
 @helper
-def _tagged(problem: Problem, estimates: Lanes, row: int, own_groups: Lanes) -> Lanes:
-    if row >= len(problem.y):
+def _unless_barred(problem: Problem, estimates: Lanes, tile: int, row: int) -> Lanes:
+    """The estimates from a tile to a row, but for the lanes of its own group, and for a row that is only padding."""
+    if row >= problem.values.n_rows:
         return spread(_BARRED)
-    tagged = with_low_bits(estimates, problem.class_mask, problem.y[np.uint64(row)])
-    return choose(own_groups == problem.groups[np.uint64(row)], _BARRED, tagged)
+    return choose(load(problem.groups, tile) == problem.groups[row], _BARRED, estimates)
 
 
 @helper
-def _read_clear_labels(problem: Problem, bench: Workbench, lane: int, slack: Slack) -> int:
-    """The classes of a lane's k nearest, and k; or 0 if the estimates cannot tell which they are, or their order."""
-    tags = bench.nearest.view(np.uint32)
-    width, is_clear = blur(bench.nearest[(problem.k - 1) * WIDTH + lane], slack), True
+def _clear_lanes(problem: Problem, points: DensePoints, axes: Indices, tile: int, bench: Workbench) -> np.uint64:
+    """Those whose k nearest, and their order, are certain. Rows near the origin round less, which skewed data needs."""
+    extents = spread(_LEAST_EXTENT)
+    for axis in axes:
+        extents = greater(abs(load(points.tiles, tile * len(points.axes) + axis * WIDTH)), extents)
+    store(bench.extents, 0, extents)
+    relative, root, absolute = rounding_slack(len(axes), extents, True)
+    slack = Slack(relative + problem.class_mask * 2.0**-21, root, absolute)
+    width, clear = blur(load(bench.nearest, (problem.k - 1) * WIDTH), slack), ~np.uint64(0)
     for rung in range(problem.k):
-        at = np.uint64(rung * WIDTH + lane)
-        bench.labels[rung] = tags[at] & problem.class_mask
-        is_clear &= bench.nearest[at] + width < bench.nearest[at + np.uint64(WIDTH)]
-    return problem.k * is_clear
+        clear &= as_bits(load(bench.nearest, rung * WIDTH) + width < load(bench.nearest, (rung + 1) * WIDTH))
+    return clear
 
 
 @helper
-def _find_exact_labels(problem: Problem, bench: Workbench, row: int, axes: Indices, slack: Slack) -> int:
-    n_rows, points, found = len(problem.y), bench.points, bench.found
+def _decided_lanes(problem: Problem, tile: int, nearest: Singles) -> tuple[np.uint64, np.uint64]:
+    """Those that the number of neighbours in their own class shows to be right, and to be wrong."""
+    own, agreeing, k = load(problem.classes, tile), spread(0.0), problem.k
+    for rung in range(k):
+        agreeing = choose(low_bits(load(nearest, rung * WIDTH), problem.class_mask) == own, agreeing + 1, agreeing)
+    if problem.consensus:
+        return as_bits(agreeing == k), as_bits(agreeing < k)
+    return as_bits(k / 2 < agreeing), as_bits(agreeing < k / (problem.class_mask + 1))
+
+
+@helper
+def _find_exact_labels(problem: Problem, points: DensePoints, axes: Indices, row: int, bench: Workbench) -> int:
+    n_rows, found, slack = len(points.table), bench.found, rounding_slack(len(axes), bench.extents[row % WIDTH], True)
     for tile in range(0, n_rows, WIDTH):
         estimates = add_axes(points, tile, locate_four(points, row, row), axes, True, four_zeros())[0]
         store(bench.estimates, tile, choose(load(problem.groups, tile) == problem.groups[row], np.inf, estimates))
@@ -207,21 +218,13 @@ def _find_exact_labels(problem: Problem, bench: Workbench, row: int, axes: Indic
 
 
 @helper
-def _is_right(problem: Problem, bench: Workbench, count: int, own: int) -> bool:
+def _is_right(problem: Problem, labels: Indices, tally: Ints, own: int) -> bool:
     """Of classes with equally many votes, that of the nearest neighbour wins."""
-    labels, tally, agreeing = bench.labels[:count], bench.tally, 0
-    for label in labels:
-        agreeing += label == own
-    if problem.consensus or count == 0:
-        return 0 < agreeing == count
-    if problem.class_mask == 1:
-        return 2 * agreeing + (labels[0] == own) > count
     for label in labels:
         tally[label] += 1
-    winner, most = labels[0], 0
+    winner, most = -1, 0
     for label in labels:
         if tally[label] > most:
-            winner, most = label, tally[label]
+            winner, most = int(label), tally[label]
         tally[label] = 0
-    is_right: bool = winner == own
-    return is_right
+    return winner == own and (most == len(labels) or not problem.consensus)

@@ -11,7 +11,15 @@ from winnowlab.core.lanes import WIDTH, Singles, aligned, padded
 from winnowlab.core.pool import parallel_map
 from winnowlab.data.dataset import Dataset
 from winnowlab.learners.nearest.axes import difference, range_axes
-from winnowlab.learners.nearest.dense import DensePoints, add_axes, dense_points, four_zeros, locate, manhattan_table, store_four
+from winnowlab.learners.nearest.dense import (
+    DensePoints,
+    add_axes,
+    dense_points,
+    four_zeros,
+    locate,
+    manhattan_table,
+    store_four,
+)
 from winnowlab.learners.nearest.order import Points, by_layout, put_nearest_first
 from winnowlab.learners.nearest.shortlist import (
     Shortlist,
@@ -43,7 +51,6 @@ class _Sides(NamedTuple):
 
 class _Room(NamedTuple):
     axes: Indices  # all of them
-    is_plain: bool  # whether all of them are
     estimates: Singles
     is_tabulated: bool  # whether the estimates are there already, with a row for every point
     stride: int  # from one query's estimates to the next one's
@@ -66,7 +73,9 @@ def relief_sums(data: Dataset, sides: Ints, rows: Ints, row_weights: Floats, pul
 
     def sum_part(start: int) -> Floats:
         sums = np.zeros(data.n_features)
-        _sum_queries(points, layout, queries[start : start + step], asking, at_once, _room(points, at_once, table), sums)
+        _sum_queries(
+            points, layout, queries[start : start + step], asking, at_once, _room(points, at_once, table), sums
+        )
         return sums
 
     return functools.reduce(np.add, parallel_map(sum_part, range(0, len(queries), step), label))
@@ -97,8 +106,8 @@ def _room(points: Points, at_once: int, table: Singles | None) -> _Room:
     n_points = len(points.table if isinstance(points, DensePoints) else points.from_zero)
     stride = padded(n_points) + WIDTH
     estimates = aligned(np.zeros(at_once * stride + WIDTH, np.float32)) if table is None else table
-    axes, is_plain = np.arange(len(points.axes), dtype=np.uint32), bool(points.axes["plain"].all())
-    return _Room(axes, is_plain, estimates, table is not None, stride, np.empty(n_points), new_shortlist(n_points))
+    axes = np.arange(len(points.axes), dtype=np.uint32)
+    return _Room(axes, estimates, table is not None, stride, np.empty(n_points), new_shortlist(n_points))
 
 
 @kernel
@@ -125,7 +134,7 @@ def _sum_queries(
                 factor = -1.0 if side == own else sides.totals[side] / (total - sides.totals[own])
                 for near in range(count):
                     share = asking[query] * factor * found.exact[near] / pull
-                    _add_differences(points, query, np.int64(found.points[near]), share, room.is_plain, sums)
+                    _add_differences(points, query, np.int64(found.points[near]), share, sums)
 
 
 @helper
@@ -158,9 +167,9 @@ def _estimate_sparse(points: SparsePoints, group: Ints, room: _Room) -> Slack:
 
 
 @helper
-def _add_dense(points: DensePoints, a: int, b: int, share: float, is_plain: bool, sums: Floats) -> None:
+def _add_dense(points: DensePoints, a: int, b: int, share: float, sums: Floats) -> None:
     row_a, row_b = points.table[a], points.table[b]
-    if is_plain:
+    if points.is_plain:
         for axis in range(len(sums)):
             sums[axis] += share * abs(row_a[axis] - row_b[axis])
     else:
@@ -169,7 +178,7 @@ def _add_dense(points: DensePoints, a: int, b: int, share: float, is_plain: bool
 
 
 @helper
-def _add_sparse(points: SparsePoints, a: int, b: int, share: float, _is_plain: bool, sums: Floats) -> None:
+def _add_sparse(points: SparsePoints, a: int, b: int, share: float, sums: Floats) -> None:
     at_a, at_b = points.by_point.starts[a], points.by_point.starts[b]
     while at_a < points.by_point.starts[a + 1] or at_b < points.by_point.starts[b + 1]:
         axis, apart, at_a, at_b = next_difference(points, a, b, at_a, at_b)

@@ -10,7 +10,7 @@ from winnowlab.core.jit import helper, kernel
 from winnowlab.core.lanes import Lanes, choose, greater, lesser
 from winnowlab.core.pool import parallel_blocks
 from winnowlab.data.dataset import Dataset
-from winnowlab.data.matrix import Matrix, stored_cells
+from winnowlab.data.matrix import Matrix, expand_column, stored_cells
 
 Axes = NDArray[np.void]  # one AXIS for each column
 
@@ -47,6 +47,13 @@ def range_axes(train: Dataset, test: Dataset | None = None) -> Axes:
     return axes
 
 
+def standard_axes(data: Dataset) -> tuple[Axes, Floats]:
+    """Axes on which each numeric column has a variance of 1, and the means that must stand in for its gaps."""
+    axes, means = range_axes(data), np.full(data.n_features, np.nan)
+    _standardise(data.values, axes, np.empty(data.n_rows), means)
+    return axes, means
+
+
 @helper
 def difference(a: Lanes, b: Lanes, axis: Any) -> Lanes:
     """Of two scaled values, or lanes of them. A missing number lies at the end of the range that is farther away."""
@@ -55,6 +62,13 @@ def difference(a: Lanes, b: Lanes, axis: Any) -> Lanes:
         return choose(apart == apart, lesser(apart, 1.0), axis["gap"])
     via_middle = choose(a == a, abs(a - axis["middle"]), 0.5) + choose(b == b, abs(b - axis["middle"]), 0.5)
     return choose(apart == apart, apart, via_middle)
+
+
+@helper
+def term(a: float, b: float, axis: Any, squared: bool) -> float:
+    """What one axis adds to an exact distance."""
+    apart: float = abs(a - b) if axis["plain"] else difference(a, b, axis)
+    return apart * apart if squared else apart
 
 
 @helper
@@ -81,3 +95,25 @@ def _find_extremes(values: Matrix, start: int, stop: int, lows: Floats, highs: F
             low, high = lesser(value, low), greater(value, high)
             missing |= value != value
         lows[column], highs[column], has_missing[column] = low, high, missing
+
+
+@kernel
+def _standardise(values: Matrix, axes: Axes, column: Floats, means: Floats) -> None:
+    """Starting from range axes, no sum overflows or cancels."""
+    for number in range(len(axes)):
+        axis = axes[number]
+        if axis["nominal"]:
+            continue
+        expand_column(values, number, 0.0, column)
+        count, total, squares = 0, 0.0, 0.0
+        for value in column:
+            if value == value:
+                count, total = count + 1, total + position(value, axis["origin"], axis["scale"])
+        mean = total / max(count, 1)
+        for value in column:
+            if value == value:
+                squares += (position(value, axis["origin"], axis["scale"]) - mean) ** 2
+        means[number], axis["plain"] = axis["origin"], True
+        if squares > 0:
+            means[number] += mean / axis["scale"]
+            axis["scale"] /= np.sqrt(squares / count)

@@ -8,7 +8,16 @@ from winnowlab.core.arrays import Flags, Floats, Indices, Ints
 from winnowlab.core.jit import allocating_kernel, helper, kernel, slicing_helper
 from winnowlab.core.lanes import WIDTH, Singles, aligned, greater, lesser, padded
 from winnowlab.learners.nearest.axes import Axes
-from winnowlab.learners.nearest.dense import DensePoints, Four, add_axes, four_zeros, load_four, locate_four, place, store_four
+from winnowlab.learners.nearest.dense import (
+    DensePoints,
+    Four,
+    add_axes,
+    four_zeros,
+    load_four,
+    locate_four,
+    place,
+    store_four,
+)
 from winnowlab.learners.nearest.repeats import number_distinct
 from winnowlab.learners.nearest.shortlist import Shortlist, Slack, kth_bound, list_within, rounding_slack
 from winnowlab.learners.nearest.sweep import Sweep, Window, sort_along_line, widen
@@ -48,7 +57,14 @@ class _Room(NamedTuple):
 
 @allocating_kernel
 def vote_dense(
-    columns: Floats, axes: Axes, rows: Voters, bases: Flags, subsets: Flags, starts: Ints, found: Shortlist, votes: Floats
+    columns: Floats,
+    axes: Axes,
+    rows: Voters,
+    bases: Flags,
+    subsets: Flags,
+    starts: Ints,
+    found: Shortlist,
+    votes: Floats,
 ) -> None:
     """For each subset and test row. `columns` holds the training rows, then the test rows.
 
@@ -62,6 +78,9 @@ def vote_dense(
     stride = padded(n_train) + WIDTH
     room = _Room(aligned(np.zeros(8 * stride + WIDTH, np.float32)), stride, np.empty(4), found)
     sweep = Sweep(np.empty(n_rows), np.empty(n_train // WIDTH + 2), np.empty(n_train // WIDTH + 2))
+    is_plain = True
+    for column in range(width):
+        is_plain &= axes[column]["plain"]
     for batch in range(len(bases)):
         members = subsets[starts[batch] : starts[batch + 1]]
         lists, lengths = np.empty((len(members) + 1, 3, width), np.uint32), np.zeros((len(members), 3), np.int64)
@@ -74,7 +93,7 @@ def vote_dense(
         sort_along_line(columns, axes, plan.shared, firsts[:n_points], n_voters, moved_to, sweep)
         voters = Voters(np.zeros((n_voters, n_classes)), np.zeros(n_voters), rows.k)
         _merge_voters(rows, numbers, moved_to, voters)
-        points = DensePoints(own_axes[:n_axes], table[: n_points * n_axes].reshape(n_points, n_axes), tiles)
+        points = DensePoints(own_axes[:n_axes], table[: n_points * n_axes].reshape(n_points, n_axes), tiles, is_plain)
         place(columns, plan.columns, firsts[:n_points], 0, padded(n_points) // WIDTH, points)
 
         tallies = np.empty((len(members), n_points - n_voters, n_classes))
@@ -164,10 +183,12 @@ def _find_window(
     added, removed = _listed(plan, subset, _ADDED), _listed(plan, subset, _REMOVED)
     shadows, reach = sweep.shadows[group.first : group.first + group.size], plan.reach[subset]
     window = widen(sweep, group.home, group.home + 1, shadows[0] - reach, shadows[-1] + reach)
-    done = group.home, group.home
+    done, is_final = (group.home, group.home), False
     while window != done:
         _estimate(points, group.located, plan.base, added, removed, window, on_base, done, room)
         on_base, done = (min(on_base[0], window[0]), max(on_base[1], window[1])), window
+        if is_final:
+            break
         start, stop = done[0] * WIDTH, min(done[1] * WIDTH, len(voters.places))
         low, high, plan.reach[subset] = np.inf, -np.inf, 0.0
         for member in range(group.size):
@@ -177,8 +198,9 @@ def _find_window(
             radius = np.sqrt(bound)
             low, high = lesser(shadows[member] - radius, low), greater(shadows[member] + radius, high)
             plan.reach[subset] += _REACH / 4 * radius
-        # A bound from a small window is loose, so the window at most triples before the next is taken.
+        # The bounds hold in any larger window, but are loose in a much larger one: that is reached in steps.
         window, span = widen(sweep, done[0], done[1], low, high), done[1] - done[0]
+        is_final = window[1] - window[0] <= span + span // 2
         window = max(window[0], done[0] - span), min(window[1], done[1] + span)
     return window, on_base
 

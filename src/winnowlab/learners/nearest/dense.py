@@ -1,6 +1,5 @@
 """Distances among dense rows. Estimates are made for a tile of 32 rows and four queries at a time, in registers."""
 
-from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,7 +8,7 @@ from winnowlab.core.arrays import Floats, Indices
 from winnowlab.core.jit import helper, kernel
 from winnowlab.core.lanes import WIDTH, Lanes, Singles, aligned, load, multiply_add, padded, spread, store
 from winnowlab.core.pool import parallel_blocks, parallel_map
-from winnowlab.learners.nearest.axes import Axes, difference, position
+from winnowlab.learners.nearest.axes import Axes, difference, position, term
 
 Four = tuple[Any, Any, Any, Any]
 
@@ -18,13 +17,14 @@ class DensePoints(NamedTuple):
     axes: Axes
     table: Floats  # scaled values, with shape (points, axes)
     tiles: Singles  # the same, flat, in the order tile, axis, lane
+    is_plain: bool  # whether every axis is known to be
 
 
 def dense_points(columns: Floats, axes: Axes, rows: Indices) -> DensePoints:
     """The given rows of values with shape (columns, rows)."""
     n_tiles = padded(len(rows)) // WIDTH
     tiles = aligned(np.empty((n_tiles * len(axes) + 1) * WIDTH, np.float32))
-    points = DensePoints(axes, np.empty((len(rows), len(axes))), tiles)
+    points = DensePoints(axes, np.empty((len(rows), len(axes))), tiles, bool(axes["plain"].all()))
     every = np.arange(len(axes), dtype=np.uint32)
     parallel_blocks(lambda *block: place(columns, every, rows, *block, points), n_tiles, WIDTH * len(axes))
     return points
@@ -72,8 +72,7 @@ def exact_dense(points: DensePoints, a: int, b: int, axes: Indices, squared: boo
     """The distance that counts: a float64 sum in the order of the columns."""
     total = 0.0
     for axis in axes:
-        apart = difference(points.table[a, axis], points.table[b, axis], points.axes[axis])
-        total += apart * apart if squared else apart
+        total += term(points.table[a, axis], points.table[b, axis], points.axes[axis], squared)
     return total
 
 
@@ -90,7 +89,7 @@ def locate(points: DensePoints, point: int) -> np.uint64:
 
 
 @helper
-def add_axes(points: DensePoints, first: int, queries: Four, axes: Iterable[int], squared: bool, sums: Four) -> Four:
+def add_axes(points: DensePoints, first: int, queries: Four, axes: Indices, squared: bool, sums: Four) -> Four:
     """`sums` plus the distances, along some axes, from four located points to the tile that begins at `first`."""
     tiles = points.tiles
     a, b, c, d = sums
@@ -100,7 +99,7 @@ def add_axes(points: DensePoints, first: int, queries: Four, axes: Iterable[int]
         p, q = spread(tiles[queries[0] + at]), spread(tiles[queries[1] + at])
         r, s = spread(tiles[queries[2] + at]), spread(tiles[queries[3] + at])
         about = points.axes[axis]
-        if about["plain"]:
+        if points.is_plain or about["plain"]:
             a, b = _plus(a, tile - p, squared), _plus(b, tile - q, squared)
             c, d = _plus(c, tile - r, squared), _plus(d, tile - s, squared)
         else:

@@ -1,5 +1,6 @@
 """From estimated distances to the few points that may be among the k nearest, almost without branches."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -63,15 +64,13 @@ def places_filled(weights: Floats) -> Floats:
 def rounding_slack(n_axes: int, extent: float, squared: bool) -> Slack:
     """Three times the bound on float32's error, where the query, or else every point, is within `extent` of the origin."""
     relative, moved = 3 * (n_axes + 8) * _ROUNDING, 12 * _ROUNDING * extent
-    if squared:
-        return Slack(relative, moved * np.sqrt(n_axes), moved * moved * n_axes)
-    return Slack(relative, 0.0, moved * n_axes)
+    root = moved * (math.sqrt(n_axes) if squared else 0.0)
+    return Slack(relative, root, moved * choose(squared, moved, 1.0) * n_axes)
 
 
 @helper
 def blur(estimate: float, slack: Slack) -> float:
-    width: float = slack.relative * estimate + slack.root * np.sqrt(estimate) + slack.absolute
-    return width
+    return slack.relative * estimate + slack.root * math.sqrt(estimate) + slack.absolute
 
 
 @helper

@@ -8,7 +8,7 @@ from winnowlab.core.arrays import Floats, Indices
 from winnowlab.core.jit import helper, kernel
 from winnowlab.core.lanes import Singles
 from winnowlab.data.matrix import Matrix, stored_cells, stored_rows
-from winnowlab.learners.nearest.axes import Axes, difference, position
+from winnowlab.learners.nearest.axes import Axes, position, term
 from winnowlab.learners.nearest.shortlist import Slack, rounding_slack
 
 
@@ -36,7 +36,7 @@ def _scale(values: Matrix, axes: Axes, squared: bool, from_zero: Floats) -> None
         cells, rows = stored_cells(values, axis), stored_rows(values, axis)
         for place in range(len(cells)):
             cells[place] = position(cells[place], 0.0, axes[axis]["scale"])
-            from_zero[rows[place]] += _term(cells[place], 0.0, axes, axis, squared)
+            from_zero[rows[place]] += term(cells[place], 0.0, axes[axis], squared)
 
 
 @helper
@@ -49,12 +49,12 @@ def estimate_sparse(points: SparsePoints, query: int, squared: bool, sums: Float
     for place in range(len(axes)):
         value, axis = values[place], axes[place]
         cells, rows = stored_cells(points.by_axis, axis), stored_rows(points.by_axis, axis)
-        alone = _term(value, 0.0, points.axes, axis, squared)
+        alone = term(value, 0.0, points.axes[axis], squared)
         for cell in range(len(cells)):
             if rows[cell] >= len(sums):
                 break
-            counted = alone + _term(cells[cell], 0.0, points.axes, axis, squared)
-            sums[rows[cell]] += _term(cells[cell], value, points.axes, axis, squared) - counted
+            counted = alone + term(cells[cell], 0.0, points.axes[axis], squared)
+            sums[rows[cell]] += term(cells[cell], value, points.axes[axis], squared) - counted
     for point in range(len(sums)):
         estimates[point] = abs(sums[point])
     relative, root, absolute = rounding_slack(1, 1.0, squared)
@@ -81,12 +81,5 @@ def next_difference(points: SparsePoints, a: int, b: int, at_a: int, at_b: int) 
     axis = min(axis_a, axis_b)
     # Reading in any case, and choosing after, spares a branch that cannot be predicted.
     value_a, value_b = cells[np.uint64(min(at_a, len(cells) - 1))], cells[np.uint64(min(at_b, len(cells) - 1))]
-    apart = _term(value_a if axis_a == axis else 0.0, value_b if axis_b == axis else 0.0, points.axes, axis, False)
+    apart = term(value_a if axis_a == axis else 0.0, value_b if axis_b == axis else 0.0, points.axes[axis], False)
     return axis, apart, at_a + (axis_a == axis), at_b + (axis_b == axis)
-
-
-@helper
-def _term(a: float, b: float, axes: Axes, axis: int, squared: bool) -> float:
-    about = axes[np.uint64(axis)]
-    apart: float = abs(a - b) if about["plain"] else difference(a, b, about)
-    return apart * apart if squared else apart

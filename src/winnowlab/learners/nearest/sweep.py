@@ -40,7 +40,10 @@ def sort_along_line(
     keys, counts = np.empty(len(rows), np.float32), np.zeros(2 * _BINS + 1, np.uint32)
     scale, bins = 2.0**16 / (high - low) if high - low > 1e-30 else 0.0, keys.view(np.uint32)
     for point in range(len(rows)):
-        keys[point], unsorted[point] = lesser(greater((shadows[point] - low) * scale, 0.0) + 1, 2.0**16 - 1), rows[point]
+        keys[point], unsorted[point] = (
+            lesser(greater((shadows[point] - low) * scale, 0.0) + 1, 2.0**16 - 1),
+            rows[point],
+        )
     for point in range(len(rows)):
         bins[point] = (bins[point] >> _DROPPED_BITS) - _BIN_OF_ONE + _BINS * (point >= n_voters)
         counts[bins[point] + 1] += 1

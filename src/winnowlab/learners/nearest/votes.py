@@ -62,7 +62,9 @@ def vote(
 
 
 @helper
-def _settle(points: Points, query: int, axes: Indices, found: Shortlist, count: int, k: int, low: float, high: float) -> None:
+def _settle(
+    points: Points, query: int, axes: Indices, found: Shortlist, count: int, k: int, low: float, high: float
+) -> None:
     """Give the open places to the nearest of the close calls and their ties. The others' estimates become NaN."""
     close, n_close, open_places = found.hits, 0, float(k)
     for candidate in range(count):

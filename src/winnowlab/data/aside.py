@@ -118,9 +118,9 @@ def _counts_rows(column: Column) -> bool:
 
 
 def _is_coded_date(values: Floats) -> bool:
-    """Whether whole numbers read as 20240131, or as seconds or milliseconds since 1970."""
+    """Whether whole numbers read as 20240131, as a spreadsheet's days, or as seconds or milliseconds since 1970."""
     low, high = values.min(), values.max()
-    return bool((low > 19_000_000 and high < 21_000_000) or low > 3e8)
+    return bool((low > 19_000_000 and high < 21_000_000) or (low > 10_000 and high < 60_000) or low > 3e8)
 
 
 def _identifies(column: Column) -> bool:

@@ -29,7 +29,7 @@ def interpret(
     special = sorted((table.kinds.keys() | forced.keys()) - set(ignored))
     written = [at for at in special if _is_read_from_text(table, at, forced.get(at))]
     columns: dict[int, Column] = {}
-    mark = options.decimal or ("." if table.textual else None)
+    mark: str | None = options.decimal or ("." if table.textual else None)
     if written or (table.textual and (mark == "," or table.reading.get("delimiter") == ";")):
         from winnowlab.data.meanings import guess_columns
 

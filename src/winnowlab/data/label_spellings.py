@@ -1,6 +1,7 @@
 """Labels and free text: which spellings are one label, and which mean that there is none."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 
 import numpy as np
@@ -13,6 +14,7 @@ from winnowlab.files.spellings import MISSING, folded
 from winnowlab.files.table import number_text
 
 _GENOTYPE = re.compile(r"([a-z])\1", re.IGNORECASE)  # AA, Aa and aa differ in nothing but case
+_UNSEEN = dict.fromkeys(map(ord, "\0\u200b\ufeff"))
 _CODE = re.compile(r"[A-Z]{2,5}")
 _ANSWERS = {"YES", "NO", "TRUE", "FALSE", "LOW", "HIGH", "MALE", "GOOD", "BAD", "POS", "NEG", "PASS", "FAIL"}
 
@@ -80,7 +82,9 @@ def _missing_labels(spellings: Sequence[str], options: ReadingOptions) -> set[st
 
 
 def _key(label: str) -> str:
-    return label if _GENOTYPE.fullmatch(label) else " ".join(label.split()).casefold()
+    if _GENOTYPE.fullmatch(label):
+        return label
+    return " ".join(unicodedata.normalize("NFC", label).translate(_UNSEEN).split()).casefold()
 
 
 def _loose_key(label: str) -> str:

@@ -67,6 +67,10 @@ def _read_numbers(cells: pl.Series, decimal: str) -> Floats:
     rest = np.flatnonzero(np.isnan(numbers))
     dressed = rest[cells.gather(rest).str.contains(number_pattern(decimal)).to_numpy()]
     if len(dressed):
-        bare = plain.gather(dressed).str.replace_many(["\u2212", "(", "%"], ["-", "-", "e-2"])
+        bare = (
+            plain.gather(dressed)
+            .str.replace("^(.*)-$", "-$1")
+            .str.replace_many(["\u2212", "(", "%"], ["-", "-", "e-2"])
+        )
         numbers[dressed] = bare.str.replace_all("[^-+.0-9eE]", "").cast(pl.Float64, strict=False).to_numpy()
     return numbers

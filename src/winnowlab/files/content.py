@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import math
 import re
 import sys
 import zlib
@@ -50,8 +51,10 @@ def _decode(content: bytes, encoding: str | None, source: str) -> tuple[str, str
             raise InputError(f"cannot read {source} as {encoding}: {error}; give another --encoding") from None
     from charset_normalizer import from_bytes
 
-    guess = from_bytes(content, cp_isolation=_ENCODINGS.split()).best()
-    if guess is None:
+    guesses = from_bytes(content, threshold=math.inf, cp_isolation=_ENCODINGS.split())
+    # The library goes by how natural a text looks, which a table never does. No text is valid UTF-8 by chance.
+    guess = min(guesses, key=lambda one: one.encoding != "utf_8" or b"\0" in content[:4], default=None)
+    if guess is None or "\0\0" in str(guess)[:4096]:
         raise InputError(f"{source} is neither text nor a known kind of table; if it is text, give --encoding")
     return str(guess), guess.encoding
 

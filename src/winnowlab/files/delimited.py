@@ -83,10 +83,7 @@ def _read_grid(
     if dialect.delimiter == "\t" and options.quotes is None:
         # Tab-separated text is often written with no quoting at all. If each line is a whole row, it stays one.
         plain = _split(body, "\t", first_line)
-        if (
-            len(np.unique(plain.without_empty_rows().lengths.clip(max=2 if np.median(plain.lengths) == 2 else None)))
-            == 1
-        ):
+        if len(np.unique(plain.without_empty_rows().lengths)) == 1:
             with contextlib.suppress(InputError):
                 quoted = Grid.of_rows(dialect.rows(body.rstrip(b"\r\n"), source, first_line))
                 if len(quoted.lengths) == len(plain.lengths):

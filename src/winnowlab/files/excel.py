@@ -41,8 +41,9 @@ def read_excel(content: bytes, source: str, options: ReadingOptions, expected: S
     if options.skip is None and any(map(any, head[:skip])):
         notices.append(f"Skipped {counted(skip, 'row')} above the table; --skip sets how many.")
     table = grid_table(grid.from_row(skip), source, options, expected)
+    kinds = {**table.kinds, **dict.fromkeys(_typed_thousands(book, name, grid, table), "written")}
     reading = {"sheet": name, "skip": skip, **table.reading}
-    return table.replace(textual=False, reading=reading, notices=(*notices, *table.notices))
+    return table.replace(textual=False, kinds=kinds, reading=reading, notices=(*notices, *table.notices))
 
 
 def _candidates(names: list[str], sheet: str | None) -> list[str]:
@@ -80,6 +81,19 @@ def _grid(book: fastexcel.ExcelReader, sheet: fastexcel.ExcelSheet) -> Grid:
     cells = numbers.cast(pl.String).zip_with(is_rounded, texts).fill_null("").rechunk()
     grid = Grid(cells, np.full(sheet.width, sheet.height), None).transposed()
     return Grid(grid.cells, grid.lengths, np.arange(sheet.height) + 1)
+
+
+def _typed_thousands(book: fastexcel.ExcelReader, name: str, grid: Grid, table: Table) -> list[int]:
+    """The columns that hold `1.234` as text, in a sheet that also has numbers as text with a decimal comma."""
+    if not table.kinds or not grid.cells.str.contains(r"^-?[\d.]+,\d+$").any():
+        return []
+    # Only a true number can be read as a boolean.
+    flags = pl.DataFrame(book.load_sheet(name, header_row=None, skip_rows=0, dtypes="boolean"))
+    is_text = flags.select(pl.all().is_null()).to_numpy().ravel(order="C")
+    typed = grid.cells.filter(grid.cells.str.contains(r"^-?[1-9]\d{0,2}\.\d{3}$") & pl.Series(is_text)).implode()
+    plain = [position for position in range(len(table.names)) if position not in table.kinds]
+    dotted = [cells.filter(cells.str.contains(".", literal=True)) for cells in table.cells(plain)]
+    return [at for at, cells in zip(plain, dotted, strict=True) if len(cells) and cells.is_in(typed).all()]
 
 
 def _check_size(content: bytes, source: str) -> None:

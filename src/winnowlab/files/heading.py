@@ -67,13 +67,16 @@ def has_header(rows: Sequence[Row], expected: Sequence[str] = ()) -> bool:
     if all(len(row) == len(first) + 1 and row[-1].strip() for row in body):  # R leaves out the row names' name.
         return not all(map(_is_value, first)) or len(body) > 2
     numeric = _numeric_columns(body, len(first))
-    if any(not _is_gap(first[column]) and not _is_value(first[column]) for column in numeric):
+    numbers = [first[column] for column in numeric if _is_value(first[column])]
+    words = [first[column] for column in numeric if not _is_gap(first[column]) and not _is_value(first[column])]
+    if len(words) > len(numbers):
         return True
     labelled = [column for column in _sampled(len(first)) if column not in numeric]
     columns = {column: [row[column].strip().lower() for row in body if column < len(row)] for column in labelled}
     if any(first[column] and first[column].lower() in cells for column, cells in columns.items()):
         return False
-    numbers = [first[column] for column in numeric if first[column]]
+    if words:
+        return True
     if not numbers:
         return not any(len(cell.split()) > 12 for cell in first)
     return _are_numbered_names(numbers, first, body, columns)

@@ -2,7 +2,6 @@
 
 import io
 import math
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -18,7 +17,7 @@ _MATRICES = ("X", "x", "data", "fea", "features")
 _CLASSES = ("Y", "y", "labels", "label", "gnd", "class", "target")
 
 
-def read_matlab(content: bytes, source: str, options: ReadingOptions, expected: Sequence[str]) -> Table:
+def read_matlab(content: bytes, source: str, options: ReadingOptions) -> Table:
     listed = {name: (shape, kind) for name, shape, kind in _call(whosmat, content, source)}
     matrices = [name for name, (shape, _) in listed.items() if len(shape) == 2 and min(shape) > 1]
     name = next((name for name in _MATRICES if name in listed), matrices[0] if len(matrices) == 1 else None)

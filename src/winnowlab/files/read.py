@@ -66,14 +66,19 @@ def _read_as(form: Format, content: bytes, source: str, options: ReadingOptions,
             from winnowlab.files.libsvm import read_sparse_rows
 
             return read_sparse_rows(content, source, form, options, expected)
-        case "delimited":
-            from winnowlab.files.delimited import read_delimited as read
-        case "messages":
-            from winnowlab.files.delimited import read_messages as read
+        case "delimited" | "messages":
+            from winnowlab.files.delimited import read_delimited, read_messages
+
+            return (read_messages if form == "messages" else read_delimited)(content, source, options, expected)
         case "excel":
-            from winnowlab.files.excel import read_excel as read
+            from winnowlab.files.excel import read_excel
+
+            return read_excel(content, source, options, expected)
         case "parquet":
-            from winnowlab.files.parquet import read_parquet as read
+            from winnowlab.files.parquet import read_parquet
+
+            return read_parquet(content, source, options, expected)
         case "mat":
-            from winnowlab.files.matlab import read_matlab as read
-    return read(content, source, options, expected)
+            from winnowlab.files.matlab import read_matlab
+
+            return read_matlab(content, source, options)

@@ -43,7 +43,7 @@ def number_pattern(decimal: str) -> str:
     whole = f"(?:[1-9][0-9]{{0,2}}(?:{thousands}[0-9]{{2,3}})*{thousands}[0-9]{{3}}|[0-9]+)"
     digits = f"(?:{whole}(?:[{decimal}][0-9]*)?|[{decimal}][0-9]+)(?:[eE][-+]?[0-9]+)?"
     amount = f"(?:[{CURRENCIES}][{SPACES}]?[-\u2212]?)?{digits}(?:[{SPACES}]?[%{CURRENCIES}])?"
-    return rf"^(?:[-+\u2212]?{amount}|\({amount}\))$"
+    return rf"^(?:[-+\u2212]?{amount}|{amount}-|\({amount}\))$"
 
 
 def folded(spellings: Iterable[str] | None) -> frozenset[str]:

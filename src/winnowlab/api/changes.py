@@ -1,5 +1,6 @@
 """What steps did to the columns that were read."""
 
+import itertools
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from winnowlab.core.arrays import Flags, Floats
 from winnowlab.data.dataset import Dataset
 from winnowlab.data.matrix import Matrix
+from winnowlab.prepare.edits import gap_counts
 
 
 class Changes(NamedTuple):
@@ -23,24 +25,22 @@ class Changes(NamedTuple):
         known = set(before.names)
         read = [name for name in after.names if name in known]
         old, new = (data.values.take_columns(data.positions(read)) for data in (before, after))
-        rewritten, filled = set(), {}
-        for place in _differing_columns(old, new):
-            was, now = (_column(values, place) for values in (old, new))
-            if ((was != now) & ~np.isnan(was)).any():
-                rewritten.add(read[place])
-            elif (gaps := np.isnan(was) & ~np.isnan(now)).any():
-                filled[read[place]] = gaps
-        return cls(before, after, read, rewritten, filled)
+        rewritten = _with_changed_values(old, new)
+        filled = np.flatnonzero(~rewritten & (gap_counts(new) < gap_counts(old))).tolist()
+        gaps = {read[column]: np.isnan(_column(old, column)) for column in filled}
+        return cls(before, after, read, set(itertools.compress(read, rewritten)), gaps)
 
     def values(self, name: str) -> Floats:
         return _column(self.after.values, int(self.after.positions([name])[0]))
 
 
-def _differing_columns(old: Matrix, new: Matrix) -> list[int]:
-    """A missing value differs from everything."""
-    if old.sparse or new.sparse:
-        return list(np.unique((old.to_sparse() - new.to_sparse()).nonzero()[1]).tolist())
-    return list(np.flatnonzero((old.to_columns() != new.to_columns()).any(axis=1)).tolist())
+def _with_changed_values(old: Matrix, new: Matrix) -> Flags:
+    """Which columns differ in a cell that is known in both."""
+    if not (old.sparse or new.sparse):
+        was, now = old.to_columns(), new.to_columns()
+        return np.asarray(((was < now) | (was > now)).any(axis=1))
+    differences = (old.to_sparse() - new.to_sparse()).tocoo()
+    return np.bincount(differences.col[np.abs(differences.data) > 0], minlength=old.n_columns) > 0
 
 
 def _column(values: Matrix, column: int) -> Floats:

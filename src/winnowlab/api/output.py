@@ -18,7 +18,7 @@ from winnowlab.files.table import Table, labelled
 from winnowlab.files.writers.output import Kind, Output, number_texts
 
 # Past this, a sparse source's cells are not fetched as text, unless a float has lost some of their digits.
-_MOST_SPARSE_CELLS = 1 << 24
+_MOST_SPARSE_CELLS = 1 << 22
 _EXACT_BELOW = 2.0**53
 
 
@@ -87,7 +87,9 @@ class OutputMaker:
         if self.target is None:
             return {}
         before, after = self.changes.before, self.changes.after
-        column = self._nominal(self._cells([self.target])[0], after.target.classes, after.y != before.y, after.y.astype(float))
+        column = self._nominal(
+            self._cells([self.target])[0], after.target.classes, after.y != before.y, after.y.astype(float)
+        )
         # Classes that were joined to delimited text may have come from a workbook.
         is_joined = self.table.target is not None and self.table.reading.get("format") == "delimited"
         return {self.target: column._replace(copied=column.copied and not is_joined)}

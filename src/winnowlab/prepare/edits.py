@@ -33,6 +33,11 @@ def classes_by_appearance(data: Dataset) -> Ints:
     return data.y[np.sort(np.unique(data.y, return_index=True)[1])].astype(np.int64)
 
 
+def gap_counts(values: Matrix) -> Ints:
+    """How many values each column lacks."""
+    return np.diff(np.flatnonzero(np.isnan(values.cells)).searchsorted(values.starts))
+
+
 def incomplete_rows(data: Dataset) -> Flags:
     values = data.values
     if not data.sparse:

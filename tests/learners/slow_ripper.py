@@ -20,7 +20,7 @@ def subset_bits(size, chosen, chance):
 
 
 class SlowRipper:
-    """A set of rows is a vector of flags, and a rule is a list of (column, least, most). It draws as the learner does."""
+    """A set of rows is a vector of flags; a rule is a list of (column, least, most). The draws are the learner's."""
 
     def __init__(self, data, learner, seed):
         classes = sorted(set(data.y), key=lambda label: (data.class_weights[label], np.argmax(data.y == label)))

@@ -7,7 +7,7 @@ from sklearn.model_selection import StratifiedKFold
 from tests.learners.slow_ripper import SlowRipper
 from tests.support import WEKA_SETS, make_dataset, mixed_table, needs_shared, weka_reference
 from winnowlab.learners.ripper.learner import Ripper
-from winnowlab.learners.ripper.rules import Rules
+from winnowlab.learners.ripper.rules import MOST_CONDITIONS, Rules
 
 
 @needs_shared
@@ -46,3 +46,11 @@ def test_a_list_that_outgrows_its_arrays_is_learnt_again():
     y = np.arange(n_classes).repeat(30)
     data = make_dataset(y[:, None], y, nominal=[0])
     assert np.array_equal(Ripper().predict(data, data, 0), np.eye(n_classes)[y])
+
+
+def test_a_rule_stops_growing_at_its_limit():
+    n_words = 2 * MOST_CONDITIONS
+    word_of_row = np.concatenate([np.arange(n_words).repeat(9), np.full(900, n_words)])
+    data = make_dataset(np.eye(n_words + 1, n_words)[word_of_row], word_of_row == n_words, sparse=True)
+    scores = Ripper(optimizations=0).predict(data, data, 0)[:, 1]
+    assert np.sum(scores == 0) == 9 * MOST_CONDITIONS

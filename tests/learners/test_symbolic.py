@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from tests.support import make_dataset, mixed_table
+from winnowlab.core.pool import parallel_map, threads
 from winnowlab.core.subsets import Moves
 from winnowlab.learners.base import Learner
 from winnowlab.learners.c45.learner import C45
@@ -60,3 +61,14 @@ def test_training_rows_of_one_class(learner, n_rows):
     X, y, nominal = mixed_table(0, 120, n_classes=3)
     data = make_dataset(X, y, nominal=nominal)
     assert learner.predict(data.take_rows(np.flatnonzero(y == 1)[:n_rows]), data, 0).tolist() == [[0, 1, 0]] * 120
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_earlier_calls_and_other_threads_change_nothing(learner, seed):
+    X, y, options = random_case(seed)
+    train, test = halves(make_dataset(X, y, **options))
+    order = np.random.default_rng(seed).permutation(9)
+    steps = [Moves.single(np.sort(order[:size]), np.arange(9)) for size in range(9)]
+    with threads(3):
+        shared = parallel_map(learner.subset_predictor(train, test, seed), steps * 2)
+    np.testing.assert_array_equal(shared, list(map(Learner.subset_predictor(learner, train, test, seed), steps)) * 2)

@@ -7,7 +7,8 @@ import numpy as np
 from winnowlab.core.arrays import Indices, Ints
 from winnowlab.core.jit import helper
 from winnowlab.data.codes import column_levels
-from winnowlab.learners.c45.tree import NO_ROOM, Tree
+from winnowlab.learners.c45.tree import Tree
+from winnowlab.learners.symbolic.learner import NO_ROOM
 from winnowlab.learners.symbolic.training import Training, whole_column
 
 _BY_LABEL = -1

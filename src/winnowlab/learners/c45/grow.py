@@ -8,17 +8,8 @@ from winnowlab.data.codes import column_levels
 from winnowlab.learners.c45.deal import deal
 from winnowlab.learners.c45.prune import SLACK, collapse, leaf_cost, raised_cost, survey_children
 from winnowlab.learners.c45.split import Candidates, best_split, enlist, rate_columns
-from winnowlab.learners.c45.tree import (
-    EPSILON,
-    LEAF,
-    NO_ROOM,
-    Settings,
-    Tree,
-    add_class_weights,
-    push,
-    push_children,
-    read_task,
-)
+from winnowlab.learners.c45.tree import EPSILON, LEAF, Settings, Tree, add_class_weights, push, push_children, read_task
+from winnowlab.learners.symbolic.learner import NO_ROOM
 from winnowlab.learners.symbolic.memo import extend
 from winnowlab.learners.symbolic.sweep import Sweep
 from winnowlab.learners.symbolic.training import Training

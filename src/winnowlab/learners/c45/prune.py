@@ -6,17 +6,8 @@ from typing import Any
 from winnowlab.core.arrays import Ints
 from winnowlab.core.jit import helper
 from winnowlab.learners.c45.deal import deal
-from winnowlab.learners.c45.tree import (
-    EPSILON,
-    LEAF,
-    NO_ROOM,
-    Settings,
-    Tree,
-    add_class_weights,
-    push,
-    push_children,
-    read_task,
-)
+from winnowlab.learners.c45.tree import EPSILON, LEAF, Settings, Tree, add_class_weights, push, push_children, read_task
+from winnowlab.learners.symbolic.learner import NO_ROOM
 from winnowlab.learners.symbolic.training import Training
 from winnowlab.learners.symbolic.weights import Scale, in_rows
 

@@ -9,26 +9,26 @@ from winnowlab.core.arrays import Indices, Ints
 from winnowlab.core.jit import helper
 
 LEAF = -1
-NO_ROOM = -1
 # Sums of floats that differ by less are equal, as in Weka.
 EPSILON = 1e-6
 
-_NODE = [
-    ("column", np.int64),  # or LEAF
-    ("cut", np.int64),  # of a numeric column: the highest code that goes to the first child
-    ("first_child", np.int64),
-    ("n_children", np.int64),  # of a nominal column: one for each level
-    ("key", np.int64),  # in the memo
-    ("start", np.int64),
-    ("stop", np.int64),
-    ("weight", np.int64),
-    ("errors", np.int64),  # of the node as a leaf
-    ("grown_errors", np.int64),  # of its subtree before pruning
-    ("cost", np.float64),  # the errors that its subtree is estimated to make
-]
+_NODE = np.dtype(
+    [
+        ("column", np.int64),  # or LEAF
+        ("cut", np.int64),  # of a numeric column: the highest code that goes to the first child
+        ("first_child", np.int64),
+        ("n_children", np.int64),  # of a nominal column: one for each level
+        ("key", np.int64),  # in the memo
+        ("start", np.int64),
+        ("stop", np.int64),
+        ("weight", np.int64),
+        ("errors", np.int64),  # of the node as a leaf
+        ("grown_errors", np.int64),  # of its subtree before pruning
+        ("cost", np.float64),  # the errors that its subtree is estimated to make
+    ]
+)
 # Rows from `start` to `stop` have reached `node`, and the arrays of rows are free from `top` on.
-_TASK = [(field, np.int64) for field in ("step", "node", "start", "stop", "top")]
-_NODE_TYPE, _TASK_TYPE = np.dtype(_NODE), np.dtype(_TASK)
+_TASK = np.dtype([(field, np.int64) for field in ("step", "node", "start", "stop", "top")])
 
 
 class Settings(NamedTuple):
@@ -52,11 +52,11 @@ class Tree(NamedTuple):
 
     @classmethod
     def blank(cls, n_rows: int, n_classes: int, most_levels: int, room: int) -> "Tree":
-        n_nodes, n_places = room * (n_rows + 2), room * 4 * n_rows
+        n_nodes, n_places = room * (n_rows // 4 + 32), room * 4 * n_rows
         return cls(
-            np.empty(n_nodes, _NODE_TYPE),
+            np.empty(n_nodes, _NODE),
             np.empty((n_nodes, n_classes), np.int64),
-            np.empty(3 * n_nodes, _TASK_TYPE),  # A node waits for at most two steps and one trial.
+            np.empty(3 * n_nodes, _TASK),  # A node waits for at most two steps and one trial.
             np.empty(n_places, np.uint32),
             np.empty(n_places, np.int64),
             np.empty(most_levels + 2, np.int64),

@@ -25,6 +25,7 @@ from winnowlab.learners.symbolic.sweep import Sweep, sweep_column, weight_betwee
 from winnowlab.learners.symbolic.training import Training
 from winnowlab.learners.symbolic.weights import Scale, in_rows, log_rows, one_row
 
+# Thresholds that share one bound on their gain.
 _BLOCK = 8
 # A condition on the column that was just swept: its gain, its line and its sign.
 _Choice = tuple[float, int, int]
@@ -69,7 +70,7 @@ def draw_thirds(rows: Indices, seed: np.uint64, lists: Lists) -> tuple[int, int]
 def grow_rule(
     rules: Rules, training: Training, grower: Grower, rule: int, rows: Indices, key: int, kept: Indices
 ) -> None:
-    """Add the conditions of highest FOIL gain to a rule, while it covers negatives. `key` names the `rows` it covers."""
+    """Add conditions of the highest FOIL gain while the rule covers negatives. It covers `rows`, known by `key`."""
     sweep = grower.sweep
     positive, total = weigh(rules, training.weights, rows)
     while 0 < positive < total and rules.lengths[rule] < MOST_CONDITIONS:

@@ -8,11 +8,12 @@ from winnowlab.core.method import param
 from winnowlab.core.seeds import derive, generator
 from winnowlab.data.dataset import Dataset
 from winnowlab.data.matrix import Matrix
+from winnowlab.learners.class_order import classes_by_first_row, renumbered
 from winnowlab.learners.ripper.description import Stage
 from winnowlab.learners.ripper.grow import OFFER, Grower, Lists
-from winnowlab.learners.ripper.rule_list import NO_ROOM, Settings, learn_class
+from winnowlab.learners.ripper.rule_list import Settings, learn_class
 from winnowlab.learners.ripper.rules import NEGATIVE, NO_RULE, POSITIVE, Rules, first_covering
-from winnowlab.learners.symbolic.learner import Fitter, Subsets, SymbolicLearner
+from winnowlab.learners.symbolic.learner import NO_ROOM, Fitter, Subsets, SymbolicLearner
 from winnowlab.learners.symbolic.memo import Memo
 from winnowlab.learners.symbolic.sweep import Sweep
 from winnowlab.learners.symbolic.training import Training
@@ -29,16 +30,15 @@ class Ripper(SymbolicLearner, name="ripper"):
     def fitter(self, train: Dataset, test: Dataset, seed: int) -> Fitter:
         classes = _rarest_first(train)
         shuffled = generator(seed, "ripper", "order").permutation(train.n_rows)
-        ranks = np.zeros(train.n_classes, np.int64)
-        ranks[classes] = np.arange(len(classes))
-        train = train.take_rows(shuffled[np.argsort(ranks[train.y[shuffled]], kind="stable")])
+        train = train.take_rows(shuffled[renumbered(train, classes)[shuffled].argsort(kind="stable")])
 
         training, values = Training.of(train), test.values
         n_rows, n_classes, most_levels = train.n_rows, train.n_classes, int(train.codes.level_counts.max(initial=0))
         n_conditions = np.where(train.label_counts, train.label_counts, 2 * train.codes.level_counts)
         class_weights = train.class_weights[classes]
         shares = class_weights / np.cumsum(class_weights[::-1])[::-1]
-        settings = Settings(float(self.min_rows), int(self.optimizations), derive(seed, "ripper", "thirds"))
+        thirds_seed = derive(seed, "ripper", "thirds")
+        settings = Settings(float(self.min_rows), int(self.optimizations), thirds_seed, classes, shares, n_conditions)
 
         def fit(subsets: Subsets, memo: Memo, room: int, out: Floats) -> int:
             rules, lists = Rules.blank(n_rows, room), Lists(*np.empty((4, n_rows), np.uint32))
@@ -46,29 +46,15 @@ class Ripper(SymbolicLearner, name="ripper"):
             if not training.codes.matrix.sparse:
                 sweep = sweep._replace(weights=training.weights)
             outcomes = np.empty((len(rules.lengths), n_classes))
-            return _fit_each(
-                rules,
-                training,
-                settings,
-                subsets,
-                sweep,
-                memo,
-                lists,
-                classes,
-                shares,
-                n_conditions,
-                values,
-                outcomes,
-                out,
-            )
+            return _fit_each(rules, training, settings, subsets, sweep, memo, lists, values, outcomes, out)
 
         return fit
 
 
 def _rarest_first(train: Dataset) -> Ints:
     """The classes that have rows. Among equals the first to be seen comes first, whatever it is called."""
-    classes, first_rows = np.unique(train.y, return_index=True)
-    return classes[np.lexsort((first_rows, train.class_weights[classes]))].astype(np.int64)
+    classes = classes_by_first_row(train)
+    return classes[train.class_weights[classes].argsort(kind="stable")]
 
 
 @kernel
@@ -80,9 +66,6 @@ def _fit_each(
     sweep: Sweep,
     memo: Memo,
     lists: Lists,
-    classes: Ints,
-    shares: Floats,
-    n_conditions: Ints,
     test: Matrix,
     outcomes: Floats,
     out: Floats,
@@ -91,16 +74,17 @@ def _fit_each(
 
     Each row remembers the first rule that covers it, so a changed rule recounts only the rows that it touches.
     """
+    classes = settings.classes
     for subset in range(len(out)):
         columns = subsets.columns[subsets.starts[subset] : subsets.starts[subset + 1]]
         n_possible, end = 0, NO_RULE + 1
         for column in columns:
-            n_possible += n_conditions[column]
+            n_possible += settings.n_conditions[column]
         for row in range(len(rules.owners)):
             rules.owners[row] = NO_RULE
         for rank in range(len(classes) - 1):
             positive, total = _take_sides(rules, training, classes[rank], end)
-            stage = Stage(classes[rank], end, positive, total, shares[rank], n_possible)
+            stage = Stage(classes[rank], end, positive, total, settings.shares[rank], n_possible)
             end = learn_class(rules, training, settings, Grower(columns, settings.min_rows, sweep, memo), lists, stage)
             if end == NO_ROOM:
                 return subset

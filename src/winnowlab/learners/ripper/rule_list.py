@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from winnowlab.core.arrays import Indices, Ints
+from winnowlab.core.arrays import Floats, Indices, Ints
 from winnowlab.core.bits import random_word
 from winnowlab.core.jit import helper
 from winnowlab.learners.ripper.description import (
@@ -29,10 +29,10 @@ from winnowlab.learners.ripper.rules import (
     keep_covered,
     move_claim,
 )
+from winnowlab.learners.symbolic.learner import NO_ROOM
 from winnowlab.learners.symbolic.memo import extend
 from winnowlab.learners.symbolic.training import Training
 
-NO_ROOM = -1
 # Adding rules ends when the description is this many bits longer than it has been.
 _MOST_SURPLUS = 64.0
 # Past the last rule lie the two rivals of the rule that is being optimised.
@@ -43,6 +43,9 @@ class Settings(NamedTuple):
     min_rows: float
     optimizations: int
     seed: int
+    classes: Ints  # in the order in which they are learnt
+    shares: Floats  # of each of them, among itself and those after it
+    n_conditions: Ints  # that each column offers
 
 
 @helper
@@ -71,6 +74,7 @@ def learn_class(
             covered = lists.covered[: keep_covered(rules, training.codes, rule, rows, lists.covered)]
             give(rules, training.weights, covered, rule)
             if rule == end:
+                # How far the description now is above its shortest.
                 surplus = max(0.0, surplus + _added_bits(rules, training, stage, rule))
                 if surplus > _MOST_SURPLUS or not is_mostly_right(rules.claims[rule]):
                     give(rules, training.weights, covered, NO_RULE)
@@ -154,11 +158,11 @@ def _best_variant(
     """The one with the shortest description. Ties favour the original, and then its revision."""
     best, fewest, claims = rule, np.inf, rules.trial_claims
     for variant in (rule, end + 1, end):
+        if variant == end + 1 and rules.lengths[variant] == rules.lengths[rule]:
+            continue  # Pruning has turned the revision back into the original.
         for other in range(stage.first_rule, end):
-            claims[other, NEGATIVE], claims[other, POSITIVE] = (
-                rules.claims[other, NEGATIVE],
-                rules.claims[other, POSITIVE],
-            )
+            claims[other, NEGATIVE] = rules.claims[other, NEGATIVE]
+            claims[other, POSITIVE] = rules.claims[other, POSITIVE]
         for row in lists.covered[: keep_covered(rules, training.codes, variant, rows, lists.covered)]:
             move_claim(rules, claims, training.weights, row, rule)
         bits = rule_bits(stage, rules.lengths[variant]) + _bits_after(rules, training, stage, claims, rule, end)

@@ -13,6 +13,9 @@ from winnowlab.data.dataset import Dataset
 from winnowlab.learners.base import Learner, SubsetPredictor
 from winnowlab.learners.symbolic.memo import Memo, blank_memo
 
+# What a step of a kernel returns in place of its result when the model has outgrown its arrays.
+NO_ROOM = -1
+_ROOM_GROWTH = 4
 # Cells for one call of a kernel, which is some tenths of a second: Ctrl-C is seen only between calls.
 _MOST_CELLS = 1 << 23
 
@@ -66,7 +69,8 @@ class SymbolicLearner(Learner):
                 n_fitted = fit(subsets, memo, room, probabilities[start:stop])
                 probabilities[start + np.flatnonzero(np.diff(subsets.starts) == 0)] = shares
                 start += n_fitted
-                room *= 4 if start < stop else 1
+                if start < stop:
+                    room *= _ROOM_GROWTH
             idle_memos.append(memo)
             return probabilities
 

@@ -54,7 +54,7 @@ class Search(Method, ABC, kind="search"):
 
     def check(self, space: Space, goal: Goal) -> None:
         """Raise `InputError` if the search cannot be made."""
-        if (fewest := self.fewest_columns()) > space.most:
+        if (fewest := self.fewest_columns()) > space.most > 0:
             raise InputError(f"{self.name}: fewest is {fewest}, but at most {space.most} can be kept; lower it")
 
     @abstractmethod

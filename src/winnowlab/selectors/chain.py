@@ -12,7 +12,7 @@ from winnowlab.core.method import param
 from winnowlab.core.seeds import derive
 from winnowlab.data.dataset import Dataset
 from winnowlab.searches.exhaustive import TooManySubsets
-from winnowlab.selectors.base import Choice, SelectionMethod
+from winnowlab.selectors.base import FORCED, Choice, SelectionMethod
 from winnowlab.selectors.sizes import Size, check_share, count_of
 from winnowlab.validation.context import Context
 
@@ -47,7 +47,7 @@ class Chain(SelectionMethod, name="chain"):
             part = data.take_columns(columns) if choices else data
             inner = dataclasses.replace(context, seed=derive(context.seed, "stage", number)) if choices else context
             choices.append(choice := stage.choose(part, inner))
-            reasons[columns] = [f"stage {number} ({stage.name}): {reason}" for reason in choice.reasons]
+            reasons[columns] = [why if why == FORCED else f"stage {number}: {why}" for why in choice.reasons]
             if choice.scores is not None and scores is None:
                 scores = np.full(data.n_features, np.nan)
                 scores[columns] = choice.scores

@@ -15,7 +15,7 @@ from winnowlab.validation.measures import Measure
 class Wrapper(SearchingSelector, name="wrapper"):
     """Search for the subset with which a learner cross-validates best."""
 
-    learner: Learner | None = param(default=None, kw_only=False, doc="By default, the one that the selection is for.")
+    learner: Learner | None = param(default=None, doc="By default, the one that the selection is for.")
     measure: Measure | None = param(default=None, doc="By default, the one that the selection is for.")
     folds: int = param(default=5, at_least=2, doc="Inner folds. Every subset is scored on the same ones.")
     repeats: int = param(default=1, at_least=1, doc="How many times the rows are dealt into folds.")

@@ -1,3 +1,5 @@
+import datetime
+
 import numpy as np
 import polars as pl
 import pytest
@@ -73,6 +75,14 @@ def test_we_read_what_we_write(tmp_path, ending, sparse, seed):
     again = load(tmp_path / f"out{ending}", target=None if ending in (".arff", ".libsvm") else "last")
     assert_array_equal(cells(again), X)
     assert [again.target.classes[label] for label in again.y] == list(map(str, y))
+
+
+@pytest.mark.parametrize(("name", "last_line"), [("out.csv", "60,"), ("out.arff", "60,?"), ("out.svm", "0 1:60 2:nan")])
+def test_durations_are_seconds_and_a_label_may_never_occur(tmp_path, name, last_line):
+    wait, never = pl.Series([datetime.timedelta(minutes=1), None]), pl.Series([None, None], dtype=pl.Enum(["a"]))
+    frame = pl.DataFrame({"wait": wait, "never": never})
+    assert written(prepare(frame[:1]), tmp_path, name).splitlines()[-1] == last_line
+    assert prepare(frame, "impute").to_frame()["wait"].to_list() == [60, 60]
 
 
 def test_the_input_is_not_overwritten(raw):

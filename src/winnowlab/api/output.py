@@ -119,7 +119,8 @@ class OutputMaker:
         )
         unseen = [text for text, number in numbers.items() if np.isnan(number) and text.strip().lower() not in gaps]
         numbers |= {text: number for number, text in enumerate(unseen, len(labels))}
-        values = texts.replace_strict(spellings, [*map(float, numbers.values())], return_dtype=pl.Float64).to_numpy()
+        which = texts.cast(pl.Enum(spellings)).to_physical().cast(pl.Int64).fill_null(-1).to_numpy()
+        values = np.array([*numbers.values(), np.nan])[which]
         labels = (*labels, *unseen)
         if changed is None or not changed.any():
             return _Column("nominal", cells, labels, values)
@@ -132,8 +133,9 @@ class OutputMaker:
         if cells.dtype == pl.String:
             mark = self.schema.type_of(name).notation or self._decimal
             return _scattered(cells, filled, texts.str.replace(".", mark, literal=True))
-        merged = _scattered(cells, filled, texts)
-        return pl.Series(self.changes.values(name)) if merged.dtype == pl.String else merged
+        if cells.dtype != pl.Duration and (merged := _scattered(cells, filled, texts)).dtype != pl.String:
+            return merged
+        return pl.Series(self.changes.values(name))
 
     def _numbers(self, names: Sequence[str], columns: list[_Column]) -> Any:
         after = self.changes.after

@@ -10,7 +10,8 @@ from winnowlab.files.writers.output import Output, lost_weights, number_texts
 
 
 def write_delimited(output: Output, path: Path, separator: str) -> list[str]:
-    columns, n_defused = output.as_given(), 0
+    # A duration is written as its number of seconds.
+    columns, n_defused = {at: cells for at, cells in output.as_given().items() if cells.dtype != pl.Duration}, 0
     for position, cells in columns.items():
         if position not in output.verbatim and cells.dtype in (pl.String, pl.Categorical, pl.Enum):
             texts = cells.cast(pl.String)

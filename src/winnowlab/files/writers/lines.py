@@ -14,7 +14,9 @@ _PLAIN_NUMBER = r"^[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?$"
 def plain_numbers(output: Output) -> dict[int, pl.Series]:
     """Numeric originals as text: as they went in, unless that was in another notation, such as 1.234,5."""
     texts = {at: cells for at, cells in output.originals.items() if output.kinds[at] == "numeric"}
-    texts = {at: cells.cast(pl.String) for at, cells in texts.items()} | output.written_numbers()
+    texts = {
+        at: cells.cast(pl.String) for at, cells in texts.items() if cells.dtype != pl.Duration
+    } | output.written_numbers()
     numbers = pl.Series(output.end_to_end(list(texts)), nan_to_null=True)
 
     def plain(cells: pl.Series) -> pl.Series:

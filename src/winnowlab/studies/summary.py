@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from winnowlab.core.arrays import Floats
 
+PARTS = "parts of the test rows"
 OPTIMISTIC_WARNING = (
     "Methods marked optimistic selected their columns on all rows, test rows included. "
     "Their scores are too high, and are no estimate of performance."
@@ -64,9 +65,10 @@ class DataSummary:
     positive: str
     steps: tuple[str, ...]
     validation: str  # such as "10 x 10 folds"
-    replicates: str  # "repeats", "folds", "splits" or "parts of the test rows"
+    replicates: str  # "repeats", "folds", "splits" or `PARTS`
     cells: tuple[Cell, ...]  # without those in which a task failed
     notices: tuple[str, ...]
+    test_to_train: float = 0.0  # rows, for the corrected t-test
 
 
 @dataclass(frozen=True)

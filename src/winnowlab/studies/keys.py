@@ -1,0 +1,138 @@
+"""The keys of a study, with their types, and the list of faults that checking them fills."""
+
+import contextlib
+import numbers
+import types
+import typing
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, Literal, TypedDict
+
+from winnowlab.core.errors import InputError, counted, unknown
+from winnowlab.data.load import LoadOptions
+
+FORMAT = 1
+
+Grouping = Literal["classic", "esd", "esd_nonparametric"]
+Optimistic = bool | Literal["both"]
+
+
+class DataSettings(LoadOptions, total=False):
+    """A data set inherits these from its collection, and that from the study."""
+
+    steps: Sequence[Any]
+    repeats: int
+    holdout: float
+    bootstrap: int
+
+
+class MethodSettings(TypedDict, total=False):
+    """A method inherits these in the same way."""
+
+    sweep: Mapping[str, Any]
+    optimistic: Optimistic
+
+
+class DataKeys(DataSettings, total=False):
+    path: Any
+    name: str
+    test: Any
+    test_labels: str
+
+
+class MethodKeys(MethodSettings, total=False):
+    method: Any
+    label: str
+    family: str
+    steps: Sequence[Any]
+
+
+class CollectionKeys(DataSettings, MethodSettings, total=False):
+    data: Sequence[Any]
+    methods: Sequence[Any]
+    parameters: Mapping[str, Any]
+
+
+class StudyKeys(CollectionKeys, total=False):
+    title: str
+    description: str
+    seed: int
+    learners: Sequence[Any]
+    measures: Sequence[Any]
+    alpha: float
+    scott_knott: Grouping
+    collections: Mapping[str, Any]
+
+
+class RangeKeys(TypedDict, total=False):
+    first: int
+    last: int
+    step: int
+
+
+class Faults:
+    """Mistakes, gathered so that the user can mend them all at once."""
+
+    def __init__(self) -> None:
+        self._found: dict[str, None] = {}
+
+    def add(self, where: str, fault: str | InputError) -> None:
+        self._found[f"{where}: {fault}" if where else str(fault)] = None
+
+    @contextlib.contextmanager
+    def at(self, where: str) -> Iterator[None]:
+        """Note a mistake in the block, and go on after it."""
+        try:
+            yield
+        except InputError as error:
+            self.add(where, error)
+
+    def raise_any(self) -> None:
+        found = list(self._found)
+        if len(found) > 1:
+            raise InputError("\n  - ".join([f"the study has {counted(len(found), 'fault')}, so nothing was run:", *found]))
+        if found:
+            raise InputError(found[0])
+
+
+def checked_table(table: object, keys: type, where: str, faults: Faults) -> dict[str, Any]:
+    """The entries that `keys` knows and whose values fit. One item stands for a list of it, and None for no entry."""
+    if not isinstance(table, Mapping):
+        faults.add(where, f"{table!r} is not a table; write its keys, as in {{ key = value }}")
+        return {}
+    hints, fitting = typing.get_type_hints(keys), {}
+    for key, value in table.items():
+        if key not in hints:
+            faults.add(where, unknown("key", key, hints))
+        elif value is not None:
+            choices = _choices(hints[key])
+            if Sequence in map(typing.get_origin, choices) and not isinstance(value, list | tuple):
+                value = [value]
+            if any(_fits(value, choice) for choice in choices):
+                fitting[key] = value
+            else:
+                wanted = " or ".join(dict.fromkeys(filter(None, map(_in_words, choices))))
+                faults.add(where, f"{key} cannot be {table[key]!r}; give {wanted}")
+    return fitting
+
+
+def _choices(hint: Any) -> tuple[Any, ...]:
+    return typing.get_args(hint) if typing.get_origin(hint) in (typing.Union, types.UnionType) else (hint,)
+
+
+def _fits(value: Any, hint: Any) -> bool:
+    origin, inside = typing.get_origin(hint), typing.get_args(hint)
+    if origin is Literal:
+        return isinstance(value, str) and value in inside
+    if origin is Sequence:
+        return all(_fits(item, inside[0]) for item in value)
+    if hint in (int, float):
+        return isinstance(value, numbers.Integral if hint is int else numbers.Real) and not isinstance(value, bool)
+    return hint is Any or isinstance(value, origin or hint)
+
+
+def _in_words(hint: Any) -> str | None:
+    origin = typing.get_origin(hint)
+    if origin is Literal:
+        return " or ".join(f'"{word}"' for word in typing.get_args(hint))
+    words = {Sequence: "a list of texts", Mapping: "a table", int: "a whole number", float: "a number"}
+    return {**words, str: "a text in quotes", bool: "true or false"}.get(origin or hint)

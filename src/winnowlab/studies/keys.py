@@ -5,12 +5,11 @@ import numbers
 import types
 import typing
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Any, Literal, TypedDict
 
-from winnowlab.core.errors import InputError, counted, unknown
+from winnowlab.core.errors import InputError, unknown
 from winnowlab.data.load import LoadOptions
-
-FORMAT = 1
 
 Grouping = Literal["classic", "esd", "esd_nonparametric"]
 Optimistic = bool | Literal["both"]
@@ -23,6 +22,8 @@ class DataSettings(LoadOptions, total=False):
     repeats: int
     holdout: float
     bootstrap: int
+    test: Any
+    test_labels: str | Path
 
 
 class MethodSettings(TypedDict, total=False):
@@ -35,8 +36,6 @@ class MethodSettings(TypedDict, total=False):
 class DataKeys(DataSettings, total=False):
     path: Any
     name: str
-    test: Any
-    test_labels: str
 
 
 class MethodKeys(MethodSettings, total=False):
@@ -56,8 +55,8 @@ class StudyKeys(CollectionKeys, total=False):
     title: str
     description: str
     seed: int
-    learners: Sequence[Any]
-    measures: Sequence[Any]
+    learner: Sequence[Any]
+    measure: Sequence[Any]
     alpha: float
     scott_knott: Grouping
     collections: Mapping[str, Any]
@@ -67,6 +66,19 @@ class RangeKeys(TypedDict, total=False):
     first: int
     last: int
     step: int
+
+
+class StudyError(InputError):
+    """Its arguments are all the faults of a study."""
+
+    @property
+    def lines(self) -> list[str]:
+        if len(self.args) == 1:
+            return list(self.args)
+        return [f"the study has {len(self.args)} faults, so nothing was run:", *(f"  - {one}" for one in self.args)]
+
+    def __str__(self) -> str:
+        return "\n".join(self.lines)
 
 
 class Faults:
@@ -87,11 +99,8 @@ class Faults:
             self.add(where, error)
 
     def raise_any(self) -> None:
-        found = list(self._found)
-        if len(found) > 1:
-            raise InputError("\n  - ".join([f"the study has {counted(len(found), 'fault')}, so nothing was run:", *found]))
-        if found:
-            raise InputError(found[0])
+        if self._found:
+            raise StudyError(*self._found)
 
 
 def checked_table(table: object, keys: type, where: str, faults: Faults) -> dict[str, Any]:
@@ -105,7 +114,8 @@ def checked_table(table: object, keys: type, where: str, faults: Faults) -> dict
             faults.add(where, unknown("key", key, hints))
         elif value is not None:
             choices = _choices(hints[key])
-            if Sequence in map(typing.get_origin, choices) and not isinstance(value, list | tuple):
+            takes_list = any(typing.get_origin(choice) is Sequence for choice in choices)
+            if takes_list and not isinstance(value, list | tuple):
                 value = [value]
             if any(_fits(value, choice) for choice in choices):
                 fitting[key] = value

@@ -1,4 +1,7 @@
-"""Splits that are not folds: a share held out, and the out-of-sample bootstrap."""
+"""How a study splits a data set: into folds, by a share held out, by the bootstrap, or by a test file."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -6,7 +9,47 @@ from winnowlab.core.arrays import Flags, Ints
 from winnowlab.core.errors import InputError, counted
 from winnowlab.core.seeds import generator
 from winnowlab.data.dataset import Dataset
-from winnowlab.validation.folds import Split
+from winnowlab.validation.folds import Folds, Split, by_first_appearance, make_splits
+
+DEFAULT_FOLDS = 10
+MOST_REPEATS = 10_000
+
+
+class Resampling(NamedTuple):
+    folds: Folds = DEFAULT_FOLDS
+    repeats: int = 1
+    holdout: float | None = None
+    bootstrap: int | None = None
+    frozen: Sequence[Split] = ()  # a scikit-learn splitter's, as it may give others when asked again
+
+    def checked(self, data: Dataset, test: Dataset | None, seed: int) -> "Resampling":
+        for name, count in (("repeats", self.repeats), ("bootstrap", self.bootstrap)):
+            if count is not None and not 1 <= count <= MOST_REPEATS:
+                raise InputError(f"{name} is {count}; give 1 to {MOST_REPEATS:,}")
+        if self.holdout is not None and not 0 < self.holdout < 1:
+            raise InputError(f"holdout is {self.holdout}; give a share between 0 and 1, such as 0.33")
+        splits = self.splits(data, test, seed)
+        return self if isinstance(self.folds, int | str) else self._replace(frozen=splits)
+
+    def splits(self, data: Dataset, test: Dataset | None, seed: int) -> Sequence[Split]:
+        if test is not None:
+            return [Split(np.arange(data.n_rows), np.arange(test.n_rows), repeat) for repeat in range(self.repeats)]
+        if self.holdout:
+            return holdout_splits(data, self.holdout, self.repeats, seed)
+        if self.bootstrap:
+            return bootstrap_splits(data, self.bootstrap, seed)
+        return self.frozen or make_splits(data, self.folds, self.repeats, seed)
+
+    def in_words(self, splits: Sequence[Split], test: Dataset | None) -> str:
+        n_repeats = splits[-1].repeat + 1
+        times = f"{n_repeats} x " if n_repeats > 1 else ""
+        if test is not None:
+            return f"{times}{counted(test.n_rows, 'test row')} of {test.source}"
+        if self.holdout:
+            return f"{times}{self.holdout:.0%} held out"
+        if self.bootstrap:
+            return counted(self.bootstrap, "bootstrap draw")
+        return times + counted(len(splits) // n_repeats, "fold")
 
 
 def holdout_splits(data: Dataset, share: float, repeats: int, seed: int) -> list[Split]:
@@ -16,12 +59,11 @@ def holdout_splits(data: Dataset, share: float, repeats: int, seed: int) -> list
         is_train = ~is_test if data.groups is None else ~np.isin(data.groups, data.groups[is_test])
         return [_split(is_train, is_test, share, 0)]
     first_rows, units = _units(data)
-    # A class goes by its first row, so that the splits do not depend on what it is called.
-    _, first_units, classes = np.unique(data.y[first_rows], return_index=True, return_inverse=True)
+    classes = by_first_appearance(data.y[first_rows])
     splits = []
     for repeat in range(repeats):
         shuffled = generator(seed, "holdout", repeat).permutation(len(first_rows))
-        by_class = shuffled[first_units[classes][shuffled].argsort(kind="stable")]
+        by_class = shuffled[classes[shuffled].argsort(kind="stable")]
         evenly_spaced = np.diff(np.floor(np.arange(len(by_class) + 1) * share + 0.5)) > 0
         is_test = np.isin(units, by_class[evenly_spaced])
         splits.append(_split(~is_test, is_test, share, repeat))

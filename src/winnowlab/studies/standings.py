@@ -17,11 +17,7 @@ from winnowlab.validation.measures import Measure
 # Below this, Friedman's statistic is far from the distribution that its p-value assumes.
 _LEAST_FOR_FRIEDMAN = 3
 _MOST_NAMED = 4
-_GROUPINGS = {
-    "classic": "Scott-Knott",
-    "esd": "Scott-Knott ESD",
-    "esd_nonparametric": "non-parametric Scott-Knott ESD",
-}
+_GROUPINGS = {"classic": "Scott-Knott", "esd": "Scott-Knott ESD", "esd_nonparametric": "non-parametric Scott-Knott ESD"}
 
 
 class Rules(NamedTuple):

@@ -37,12 +37,12 @@ CREATE TABLE tasks (
 );
 COMMIT;
 """
-_KEPT = "the finished tasks are kept"
+_FREE_SPACE = "free some space and run again: the finished tasks are kept"
 _NOT_A_STORE = "{path} is not a winnowlab store; move it away, or write to another folder"
 _ERRORS = {
     sqlite3.SQLITE_BUSY: "{path} is in use by another run; wait for it to end, or write to another folder",
-    sqlite3.SQLITE_FULL: f"the disk that holds {{path}} is full; free some space and run again: {_KEPT}",
-    sqlite3.SQLITE_IOERR: f"cannot write {{path}}, as its disk is full or failing; free some space and run again: {_KEPT}",
+    sqlite3.SQLITE_FULL: f"the disk that holds {{path}} is full; {_FREE_SPACE}",
+    sqlite3.SQLITE_IOERR: f"cannot write {{path}}, as its disk is full or failing; {_FREE_SPACE}",
     sqlite3.SQLITE_READONLY: "cannot write {path}, as it or its folder is read-only; write to another folder",
     sqlite3.SQLITE_CANTOPEN: "cannot open {path}; check that its folder can be written",
     sqlite3.SQLITE_NOTADB: _NOT_A_STORE,
@@ -123,7 +123,8 @@ class Store:
         with self._access(), self._connection as connection:
             if isinstance(result, str):
                 columns = "split, cell, repeat, fold, run, error"
-                connection.execute(f"REPLACE INTO tasks ({columns}) VALUES (?, ?, ?, ?, ?, ?)", (*task, self._run, result))
+                failed = (*task, self._run, result)
+                connection.execute(f"REPLACE INTO tasks ({columns}) VALUES (?, ?, ?, ?, ?, ?)", failed)
                 return
             subset = digest(result.subset)
             connection.execute("INSERT OR IGNORE INTO subsets VALUES (?, ?)", (subset, json.dumps(result.subset)))

@@ -11,8 +11,10 @@ from winnowlab.catalog.resolve import parameter_types, resolve, with_parameters
 from winnowlab.core.errors import InputError, unknown
 from winnowlab.core.method import Method, as_text
 from winnowlab.prepare.base import Step
+from winnowlab.rankers.base import Ranker
 from winnowlab.selectors.base import SelectionMethod
-from winnowlab.studies.digests import method_digest
+from winnowlab.selectors.top import Top
+from winnowlab.studies.digests import digest, method_digest
 from winnowlab.studies.keys import Faults, MethodKeys, RangeKeys, checked_table
 from winnowlab.studies.summary import MethodSummary, SweepPoint
 
@@ -24,6 +26,14 @@ class Variant(NamedTuple):
     method: SelectionMethod
     steps: tuple[Step, ...]
     aliases: frozenset[str]  # what a user may call it by: its label, family or text as written
+    digest: str
+    steps_digest: str
+    shared_digest: str  # of what it may share with other variants: its ranking, or else its whole choice
+
+
+def ranker_to_share(method: SelectionMethod) -> Ranker | None:
+    """The ranker of a method that only cuts one ranking, and so can share it with those that cut it elsewhere."""
+    return method.ranker if type(method) is Top and (method.k != "cv" or method.threshold is not None) else None
 
 
 def resolve_steps(given: Sequence[object], where: str, faults: Faults) -> tuple[Step, ...]:
@@ -87,7 +97,17 @@ def _variants_of(
             marked = point and point._replace(series=series + mark)
             family, own_steps = table.get("family", ""), tuple(map(str, steps))
             about = MethodSummary(label + mark, str(swept), family, own_steps, optimistic, marked)
-            yield Variant(about, swept, steps, frozenset({*names, series, label, about.label}))
+            yield _variant(about, swept, steps, frozenset({*names, series, label, about.label}))
+
+
+def _variant(
+    about: MethodSummary, method: SelectionMethod, steps: tuple[Step, ...], aliases: frozenset[str]
+) -> Variant:
+    steps_digest = digest(*map(method_digest, steps))
+    whole = digest(steps_digest, method_digest(method), about.optimistic)
+    ranker = ranker_to_share(method)
+    shared = digest(steps_digest, method_digest(ranker)) if ranker else whole
+    return Variant(about, method, steps, aliases, whole, steps_digest, shared)
 
 
 def _has(method: object, path: str) -> bool:
@@ -130,7 +150,7 @@ def _with_distinct_labels(variants: list[Variant], faults: Faults) -> list[Varia
     distinct = []
     for variant in variants:
         label = variant.about.label
-        identity = (label, method_digest(variant.method))
+        identity = (label, variant.digest)
         if identity in seen:
             faults.add("", f"{label} is listed twice; list it once")
         seen.add(identity)

@@ -18,7 +18,7 @@ NAMES = [*slow.OF_NUMBERS, *slow.OF_TABLES, "one_r", "mic"]
 
 
 def scores_of(method, data, **context):
-    return resolve(method, Ranker).rank(data, make_context("naive_bayes", **context)).scores
+    return resolve(method, Ranker).rank(data, make_context(**context)).scores
 
 
 @pytest.fixture(params=range(4))
@@ -125,7 +125,7 @@ def test_degenerate_columns_and_an_absent_class(name, sparse):
     X = np.column_stack([X, y * 0.1 + 0.1, lone, np.full(len(X), 0.1), np.full((len(X), 2), np.nan)])
     rows, nominal = np.flatnonzero(y), [*nominal, 10]
     ranking = resolve(name, Ranker).rank(
-        make_dataset(X, y, nominal=nominal, sparse=sparse).take_rows(rows), make_context("naive_bayes")
+        make_dataset(X, y, nominal=nominal, sparse=sparse).take_rows(rows), make_context()
     )
     assert_allclose(ranking.scores, scores_of(name, make_dataset(X[rows], y[rows], nominal=nominal)), rtol=1e-12)
     assert not np.isnan(ranking.scores).any()
@@ -154,7 +154,7 @@ def test_variances_neither_cancel_nor_overflow():
 
 
 def test_variation_is_infinite_about_a_mean_of_zero_and_says_so():
-    context = make_context("naive_bayes")
+    context = make_context()
     data = make_dataset([[-0.1], [-0.2], [0.3]], [0, 1, 1])
     assert resolve("variation", Ranker).rank(data, context).scores == np.inf
     assert "negative" in context.notices[0]

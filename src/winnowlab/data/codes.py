@@ -13,7 +13,8 @@ import numpy as np
 from winnowlab.core.arrays import Flags, Floats, Indices, Ints
 from winnowlab.core.jit import helper, kernel, slicing_helper
 from winnowlab.core.pool import parallel_blocks
-from winnowlab.data.matrix import Matrix, stored_cells, take_runs
+from winnowlab.core.runs import take_runs
+from winnowlab.data.matrix import Matrix, stored_cells
 
 _SORTED_CELLS = 1 << 16
 _SORT_STEPS = 20

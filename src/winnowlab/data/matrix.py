@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from winnowlab.core.arrays import Floats, Indices, Ints
 from winnowlab.core.jit import helper, slicing_helper
+from winnowlab.core.runs import take_runs
 
 if TYPE_CHECKING:
     from scipy.sparse import csc_array
@@ -93,13 +94,6 @@ class Matrix(NamedTuple):
             return Matrix.from_columns(self.to_columns().take(columns, axis=0))
         positions, starts = take_runs(self.starts, columns)
         return Matrix(self.cells[positions], self.rows[positions], starts, self.n_rows, True)
-
-
-def take_runs(starts: Ints, chosen: Ints) -> tuple[Ints, Ints]:
-    """Where the chosen runs of a packed array lie in it, and where they start once packed by themselves."""
-    lengths = starts[chosen + 1] - starts[chosen]
-    new_starts = np.concatenate(([0], np.cumsum(lengths)))
-    return np.arange(new_starts[-1]) + np.repeat(starts[chosen] - new_starts[:-1], lengths), new_starts
 
 
 @slicing_helper

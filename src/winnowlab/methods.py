@@ -36,6 +36,10 @@ from winnowlab.selectors.cfs import Cfs
 from winnowlab.selectors.chain import Chain
 from winnowlab.selectors.consistency import Consistency
 from winnowlab.selectors.decorrelate import Decorrelate
+from winnowlab.selectors.fecar import Fecar
+from winnowlab.selectors.michac import Michac
+from winnowlab.selectors.pca import Pca
+from winnowlab.selectors.tc import Tc
 from winnowlab.selectors.top import Top
 from winnowlab.selectors.wrapper import Wrapper
 from winnowlab.validation.measures import (

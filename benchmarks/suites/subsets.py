@@ -82,4 +82,5 @@ def _cfs_on_sparse() -> None:
 
 
 def _cfs_on_dorothea() -> None:
-    wl.select(DATA / "nips2003" / "dorothea_train.data.gz", "cfs", jobs=1)
+    folder = DATA / "nips2003"
+    wl.select(wl.read(folder / "dorothea_train.data.gz", labels=folder / "dorothea_train.labels"), "cfs", jobs=1)

@@ -25,6 +25,15 @@ def test_any_move_from_any_parent_scores_as_from_nothing(kind, oracle, seed):
         assert sparse.score(moves).overall.tolist() == scores.tolist()
 
 
+def test_cfs_mixes_columns_of_few_and_of_many_bins():
+    X, y, nominal = mixed_table(0, n_rows=200)
+    X[:, 5] = np.where(np.isnan(X[:, 5]), np.nan, np.arange(200) % 30)
+    data = make_dataset(X, y, nominal=nominal)
+    assert CfsObjective(data).score(Moves.of([0, 5], [[1, 2]])).overall == pytest.approx(
+        [cfs_merit(data, [0, 1, 2, 5])]
+    )
+
+
 def test_cfs_scores_the_same_with_room_for_only_one_columns_links(monkeypatch):
     X, y, _ = mixed_table(0)
     data = make_dataset(np.abs(np.round(X)), y, nominal=range(6))

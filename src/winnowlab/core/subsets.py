@@ -35,11 +35,18 @@ class Moves(NamedTuple):
     def n_moves(self) -> int:
         return len(self.starts) - 1
 
+    @property
+    def is_single(self) -> bool:
+        """Whether each move flips exactly one column."""
+        return len(self.flips) == self.n_moves == np.count_nonzero(self.starts[1:] - self.starts[:-1])
+
     def subset(self, move: int) -> Ints:
         """The columns that a move leads to, rising."""
         return np.setxor1d(self.parent, self.flips[self.starts[move] : self.starts[move + 1]], True)
 
     def between(self, start: int, stop: int) -> "Moves":
+        if stop - start == len(self.starts) - 1:
+            return self
         starts = self.starts[start : stop + 1]
         return Moves(self.parent, self.flips[starts[0] : starts[-1]], starts - starts[0])
 

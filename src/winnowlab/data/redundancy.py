@@ -2,64 +2,103 @@
 
 import numpy as np
 
-from winnowlab.core.arrays import Floats, Indices, Ints
-from winnowlab.core.jit import kernel
+from winnowlab.core.arrays import Floats, Indices, Ints, Words
+from winnowlab.core.bits import popcount
+from winnowlab.core.jit import helper, kernel
 from winnowlab.core.pool import parallel_blocks
 from winnowlab.data.codes import Codes
 from winnowlab.data.dataset import Dataset
-from winnowlab.data.matrix import expand_column
+from winnowlab.data.matrix import expand_column, stored_cells
 from winnowlab.data.tallies import spread_missing, symmetrical_uncertainty, tally
 
 _STEPS_PER_TABLE = 200
+# A table's cell costs a step for every 64 rows, so with more bins than this a plain tally is as quick.
+_MOST_BINS_AS_BITS = 12
 
 
 class Redundancy:
-    """Symmetrical uncertainty between columns, computed only for the pairs that are asked for."""
+    """Symmetrical uncertainty between columns, computed only for the pairs that are asked for.
+
+    In dense data without weights, a column of few bins also has a bit set of rows for each, the missing bin included.
+    """
 
     def __init__(self, data: Dataset, bins: Codes) -> None:
         self._bins, self._weights, self._bin_counts = bins, data.weights, bins.level_counts
+        has_bits = (self._bin_counts <= _MOST_BINS_AS_BITS) & (not data.sparse and (data.weights == 1).all())
+        self._bit_starts = np.concatenate(([0], ((self._bin_counts + 1) * has_bits).cumsum()))
+        self._bits = np.zeros((self._bit_starts[-1], (data.n_rows + 63) // 64), np.uint64)
+        _set_bits(bins, self._bit_starts, self._bits)
+        self._all_have_bits = bool(has_bits.all())
 
     def between(self, column: int, others: Ints) -> Floats:
         """Missing values are spread by the frequencies of the known ones, in both directions."""
         bins, weights, width = self._bins, self._weights, int(self._bin_counts[column])
         found = np.zeros(len(others))
-        if width < 2:
+        if width < 2 or len(others) == 0:
             return found
-        own, own_totals = np.empty(len(weights), np.uint32), np.zeros(width + 1)
-        _unpack(bins, column, weights, own, own_totals)
-        most_lines = self._bin_counts[others].max(initial=0) + 1
+        most_lines = self._bin_counts[others].max() + 1
 
         def compare(start: int, stop: int) -> None:
+            own = np.empty(0 if self._all_have_bits else len(weights), np.uint32), np.zeros(width + 1)
             scratch = np.empty((most_lines, width + 1)), np.empty(width)
-            _compare(bins, own, own_totals, weights, others[start:stop], *scratch, found[start:stop])
+            bits = self._bit_starts, self._bits
+            _compare(bins, weights, *bits, column, others[start:stop], *own, *scratch, found[start:stop])
 
-        parallel_blocks(compare, len(others), 3 * bins.matrix.cells_per_column + _STEPS_PER_TABLE)
+        steps = self._bits.shape[1] * most_lines * width if self._all_have_bits else 3 * bins.matrix.cells_per_column
+        parallel_blocks(compare, len(others), steps + _STEPS_PER_TABLE)
         return found
 
 
 @kernel
-def _unpack(bins: Codes, column: int, weights: Floats, own: Indices, own_totals: Floats) -> None:
-    """A column's bin in every row, and the weight of each bin."""
-    expand_column(bins.matrix, column, bins.zero_codes[column], own)
-    for row in range(len(own)):
-        own_totals[own[row]] += weights[row]
+def _set_bits(bins: Codes, bit_starts: Ints, bits: Words) -> None:
+    """Each bin's word is gathered in a register, by comparisons that vectorise."""
+    for column in range(len(bit_starts) - 1):
+        cells = stored_cells(bins.matrix, column)
+        for code in range(bit_starts[column + 1] - bit_starts[column] - 1 + bins.has_missing[column]):
+            for place in range(bits.shape[1]):
+                part, word = cells[64 * place : 64 * place + 64], np.uint64(0)
+                for row in range(len(part)):
+                    word |= np.uint64(part[row] == code) << np.uint64(row)
+                bits[bit_starts[column] + code, place] = word
 
 
 @kernel
 def _compare(
     bins: Codes,
+    weights: Floats,
+    bit_starts: Ints,
+    bits: Words,
+    column: int,
+    others: Ints,
     own: Indices,
     own_totals: Floats,
-    weights: Floats,
-    others: Ints,
     table: Floats,
     totals: Floats,
     found: Floats,
 ) -> None:
-    """Tally each other column against the unpacked one, which costs only its stored cells."""
-    width = len(totals)
-    for place in range(len(others)):
-        height = tally(bins, others[place], own, weights, own_totals, table)
-        if bins.has_missing[others[place]] or own_totals[width] > 0:
+    """Fill each table from bit sets where both columns have them, and else by a tally of the other's stored cells."""
+    if len(own):
+        expand_column(bins.matrix, column, bins.zero_codes[column], own)
+        for row in range(len(own)):
+            own_totals[own[row]] += weights[row]
+    own_bits, width = bits[bit_starts[column] : bit_starts[column + 1]], len(totals)
+    for place, other in enumerate(others):
+        other_bits = bits[bit_starts[other] : bit_starts[other + 1]]
+        if len(own_bits) and len(other_bits):
+            height = len(other_bits) - 1
+            _intersect(other_bits, own_bits, table)
+        else:
+            height = tally(bins, other, own, weights, own_totals, table)
+        if bins.has_missing[other] or bins.has_missing[column]:
             spread_missing(table, height, width, totals)
         found[place] = symmetrical_uncertainty(table, height, width, totals)
+
+
+@helper
+def _intersect(lines: Words, places: Words, table: Floats) -> None:
+    for line in range(len(lines)):
+        for place in range(len(places)):
+            count = 0
+            for word in range(lines.shape[1]):
+                count += popcount(lines[line, word] & places[place, word])
+            table[line, place] = count

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from winnowlab.core.arrays import Floats, Ints
+from winnowlab.core.arrays import Flags, Floats, Ints
 from winnowlab.core.jit import kernel
 from winnowlab.core.subsets import Moves, Scores
 from winnowlab.data.bins import mdl_bins
@@ -44,21 +44,22 @@ class CfsObjective:
     def score(self, moves: Moves) -> Scores:
         self._move_to(moves.parent)
         merits, within = np.empty(moves.n_moves), self._links_within(moves)
-        _merits(moves, self._in_parent, self.relevance, self.places, self._to_parent, within, merits)
+        _merits(*moves, self._in_parent, self.relevance, self.places, self._to_parent, within, merits)
         return Scores(merits, np.empty((moves.n_moves, 0)))
 
     def _move_to(self, parent: Ints) -> None:
-        in_parent = np.zeros_like(self._in_parent)
+        in_parent = np.zeros(len(self._in_parent), np.bool_)
         in_parent[parent] = True
-        for column in np.flatnonzero(in_parent != self._in_parent).tolist():
+        for column in (in_parent != self._in_parent).nonzero()[0].tolist():
             self._to_parent += self.links(column) if in_parent[column] else -self.links(column)
         self._in_parent = in_parent
 
     def _links_within(self, moves: Moves) -> Floats:
         """For each move, the links among its own flips, in both directions, negated where one goes in and one out."""
-        within, lengths = np.zeros(moves.n_moves), moves.starts[1:] - moves.starts[:-1]
-        if lengths.max(initial=0) < 2:
+        within = np.zeros(moves.n_moves)
+        if len(moves.flips) < 2 or moves.is_single:
             return within
+        lengths = np.diff(moves.starts)
         columns = np.flatnonzero(np.bincount(moves.flips[(lengths > 1).repeat(lengths)]))
         signs, places = np.where(self._in_parent[moves.flips], -1.0, 1.0), self.places[moves.flips]
         step = max(1, _MOST_STACKED_PAIRS // len(self._to_parent))
@@ -72,14 +73,14 @@ class CfsObjective:
 
 def _as_in_weka(uncertainties: Floats) -> Singles:
     """Single precision, which also leaves sums in double precision exact, so that they can be undone."""
-    return np.where(uncertainties < _LEAST_UNCERTAINTY, 0, uncertainties).astype(np.float32)
+    return (uncertainties * (uncertainties >= _LEAST_UNCERTAINTY)).astype(np.float32)
 
 
 def _links_on_demand(redundancy: Redundancy, varied: Ints) -> Callable[[int], Singles]:
     @functools.lru_cache(_MOST_KEPT_PAIRS // (len(varied) + 1))
     def links(column: int) -> Singles:
         found = np.zeros(len(varied) + 1)
-        found[:-1] = np.where(varied == column, 0, redundancy.between(column, varied))
+        found[:-1] = redundancy.between(column, varied) * (varied != column)
         return _as_in_weka(found)
 
     return links
@@ -99,8 +100,10 @@ def _add_links_within(starts: Ints, lines: Ints, places: Ints, signs: Floats, li
 
 @kernel
 def _merits(
-    moves: Moves,
-    in_parent: NDArray[np.bool_],
+    parent: Ints,
+    flips: Ints,
+    starts: Ints,
+    in_parent: Flags,
     relevance: Floats,
     places: Ints,
     to_parent: Floats,
@@ -109,12 +112,12 @@ def _merits(
 ) -> None:
     """Each merit from the parent's two sums and the flipped columns' shares of them."""
     parent_relevance, parent_spread = 0.0, 0.0
-    for column in moves.parent:
+    for column in parent:
         parent_relevance += relevance[column]
         parent_spread += 1 + to_parent[places[column]]
     for move in range(len(merits)):
         total, spread = parent_relevance, parent_spread + within[move]
-        for column in moves.flips[moves.starts[move] : moves.starts[move + 1]]:
+        for column in flips[starts[move] : starts[move + 1]]:
             sign = -1.0 if in_parent[column] else 1.0
             total += sign * relevance[column]
             spread += sign * (1 + 2 * to_parent[places[column]])

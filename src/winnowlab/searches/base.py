@@ -5,8 +5,6 @@ from collections import Counter
 from collections.abc import Callable
 from typing import ClassVar, Literal, NamedTuple
 
-import numpy as np
-
 from winnowlab.core.arrays import Flags, Floats, Ints
 from winnowlab.core.errors import InputError
 from winnowlab.core.method import Method, param
@@ -33,7 +31,7 @@ class Outcome(NamedTuple):
         """Which of the marked columns are not in the result."""
         marked = among.copy()
         marked[self.columns] = False
-        return np.flatnonzero(marked)
+        return marked.nonzero()[0]
 
 
 class Search(Method, ABC, kind="search"):
@@ -88,5 +86,5 @@ class Search(Method, ABC, kind="search"):
         held = walk.accept(result).held if result else walk.guess(self.fewest_columns())
         walk.trace.close()
         columns, score = task.space.columns(held), task.goal.sign * result.score if result else None
-        added = np.setdiff1d(columns, task.space.columns(found.held), True) if ending == "finished" else columns[:0]
+        added = task.space.unit_columns(held & ~found.held) if ending == "finished" else columns[:0]
         return Outcome(columns, added, score, walk.column_gains(), walk.trace, ending)

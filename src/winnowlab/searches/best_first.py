@@ -1,16 +1,20 @@
 """Best-first search with a short open list, as in Weka."""
 
+import itertools
+import operator
 from typing import Literal
 
 import numpy as np
 
-from winnowlab.core.arrays import Floats, Ints
 from winnowlab.core.method import param
 from winnowlab.searches.base import Search
 from winnowlab.searches.walk import Neighbours, Point, Walk
 
 # An added column must gain more than this.
 _LEAST_GAIN = 1e-5
+
+# A subset that waits to be stepped from: its score, and its place among its parent's neighbours.
+_Open = tuple[float, Neighbours, int]
 
 
 class BestFirst(Search, name="best_first"):
@@ -24,10 +28,11 @@ class BestFirst(Search, name="best_first"):
     )
 
     def explore(self, walk: Walk) -> Point:
-        best = self._start(walk)
-        open_list, n_stale = [best], 0
-        while open_list and n_stale < self.patience:
-            parent, before = open_list.pop(0), best
+        best = parent = self._start(walk)
+        open_list: list[_Open] = []
+        n_stale = 0
+        while True:
+            before = best
             if self.direction != "backward" and len(units := walk.space.additions(parent.held)):
                 near = walk.neighbours(parent, units)
                 best, open_list = _after_additions(best, near), self._merged(open_list, near)
@@ -35,8 +40,11 @@ class BestFirst(Search, name="best_first"):
                 near = walk.neighbours(parent, units)
                 best, open_list = _after_removals(best, near, walk), self._merged(open_list, near)
             n_stale = n_stale + 1 if best is before else 0
+            if not open_list or n_stale == self.patience:
+                return best
             walk.accept(best)
-        return best
+            _, near, place = open_list.pop(0)
+            parent = near.point(place)
 
     def _start(self, walk: Walk) -> Point:
         nothing = walk.space.nothing()
@@ -45,17 +53,11 @@ class BestFirst(Search, name="best_first"):
             point = walk.accept(smaller)
         return point
 
-    def _merged(self, open_list: list[Point], near: Neighbours) -> list[Point]:
+    def _merged(self, open_list: list[_Open], near: Neighbours) -> list[_Open]:
         """The best few, the older first among equals."""
-        newcomers = map(near.point, _highest(near.scores, self.patience))
-        return sorted([*open_list, *newcomers], key=lambda point: -point.score)[: self.patience]
-
-
-def _highest(scores: Floats, count: int) -> Ints:
-    """The places of the highest scores, the lower first among equals, without sorting them all."""
-    count = min(count, len(scores))
-    places = np.flatnonzero(scores >= np.partition(scores, -count)[-count])
-    return places[np.argsort(-scores[places], kind="stable")[:count]]
+        places = (-near.scores).argsort(kind="stable")[: self.patience]
+        newcomers = zip(near.scores[places].tolist(), itertools.repeat(near), places.tolist())
+        return sorted([*open_list, *newcomers], key=operator.itemgetter(0), reverse=True)[: self.patience]
 
 
 def _after_additions(best: Point, near: Neighbours) -> Point:

@@ -28,7 +28,7 @@ class SubsetIndex:
             keys, self._keys = self._keys, np.empty(room, np.uint64)
             self._keys[: self._count] = keys[: self._count]
             self._slots, n_placed = np.zeros(2 * room, np.uint32), 0
-        numbers, new = np.empty((2, moves.n_moves), np.int64)
+        numbers, new = np.empty(moves.n_moves, np.int64), np.empty(moves.n_moves, np.int64)
         n_new = _number(*moves, self._keys, self._slots, n_placed, self._count, numbers, new)
         self._count += n_new
         return numbers, new[:n_new]

@@ -21,15 +21,15 @@ class Space:
         leaders = np.arange(len(idle))
         for block in blocks:
             leaders[block] = block.min()
-        is_forced, is_useful = _spread(forced, leaders), _spread(np.flatnonzero(~idle), leaders)
-        self.forced = np.flatnonzero(is_forced)
+        is_forced, is_useful = _spread(forced, leaders), _spread(~idle, leaders)
+        self.forced = is_forced.nonzero()[0]
         self.exact = exact and k is not None
         self.most = len(idle) if k is None else k
         if len(self.forced) > self.most:
             forced_in = counted(len(self.forced), "column")
             raise InputError(f"k is {k}, but {forced_in} are forced in, blocks included; raise k, or force fewer")
         self._units = _grouped(is_useful & ~is_forced, leaders)
-        self.sizes = np.diff(self._units.starts)
+        self.sizes = self._units.starts[1:] - self._units.starts[:-1]
         self.n_units = len(self.sizes)
         self.unit_of = np.full(len(idle), -1)  # for each column; -1 if it is in none
         self.unit_of[self._units.flips] = np.arange(self.n_units).repeat(self.sizes)
@@ -43,7 +43,11 @@ class Space:
 
     def columns(self, held: Flags) -> Ints:
         """The subset that holds these units, rising."""
-        return np.sort(np.concatenate((self.fixed, self._units.flips[held.repeat(self.sizes)])))
+        columns = self.unit_columns(held)
+        return np.sort(np.concatenate((self.fixed, columns))) if self.has_blocks or len(self.fixed) else columns
+
+    def unit_columns(self, held: Flags) -> Ints:
+        return self._units.flips[held.repeat(self.sizes) if self.has_blocks else held]
 
     def columns_of(self, unit: int) -> Ints:
         return self._units.between(unit, unit + 1).flips
@@ -52,7 +56,7 @@ class Space:
         return np.isin(self._units.flips[self._units.starts[:-1]], columns)
 
     def size(self, held: Flags) -> int:
-        return len(self.fixed) + int(self.sizes[held].sum())
+        return len(self.fixed) + int(self.sizes[held].sum() if self.has_blocks else np.count_nonzero(held))
 
     def alone(self, held: Flags) -> Moves:
         """One subset, as the move that flips nothing."""
@@ -67,11 +71,11 @@ class Space:
 
     def additions(self, held: Flags) -> Ints:
         """The units that may come in."""
-        return self._within(np.flatnonzero(~held), self.most - self.size(held))
+        return self._within((~held).nonzero()[0], self.most - self.size(held))
 
     def removals(self, held: Flags) -> Ints:
         """The units that may go out."""
-        units = np.flatnonzero(held)
+        units = held.nonzero()[0]
         return self._within(units, self.size(held) - self.most) if self.exact else units
 
     def fill(self, order: Ints, count: int, fewest: int) -> Flags:
@@ -102,7 +106,7 @@ class Space:
         raise InputError(f"no choice of whole blocks has exactly {counted(self.most, 'column')}; change k")
 
 
-def _spread(columns: Ints, leaders: Ints) -> Flags:
+def _spread(columns: Ints | Flags, leaders: Ints) -> Flags:
     """These columns, and all that share a block with them."""
     flags = np.zeros(len(leaders), np.bool_)
     flags[leaders[columns]] = True
@@ -110,9 +114,9 @@ def _spread(columns: Ints, leaders: Ints) -> Flags:
 
 
 def _grouped(wanted: Flags, leaders: Ints) -> Moves:
-    columns = np.flatnonzero(wanted)
+    columns = wanted.nonzero()[0]
     columns = columns[leaders[columns].argsort(kind="stable")]
-    return Moves(columns[:0], columns, np.append(np.flatnonzero(leaders[columns] == columns), len(columns)))
+    return Moves(columns[:0], columns, np.concatenate((leaders[columns] == columns, [True])).nonzero()[0])
 
 
 def _sums(counts: Counter[int]) -> int:

@@ -16,6 +16,8 @@ from winnowlab.searches.index import SubsetIndex
 # Scores moves a part at a time, higher being better. It may end early by raising.
 Scorer = Callable[[Moves], Iterator[Floats]]
 
+_SPARE_ROOM = 1024
+
 
 class _Batch(NamedTuple):
     """Moves that were scored together, in the narrowest integers that hold them."""
@@ -43,6 +45,7 @@ class Trace:
         self.sign = sign  # -1 where a lower score is better
         self._batches: list[_Batch] = []
         self._merits = np.empty(0)  # higher is better; with room to grow
+        self._column_type = np.min_scalar_type(len(names))
         self._path: list[int] = []
         self._index: SubsetIndex | None = SubsetIndex()
 
@@ -151,10 +154,9 @@ class Trace:
     def _record(self, moves: Moves, merits: Floats) -> None:
         first, stop = len(self), len(self) + len(merits)
         if stop > len(self._merits):
-            self._merits = np.concatenate((self._merits, np.empty(stop)))
+            self._merits = np.concatenate((self._merits, np.empty(stop + _SPARE_ROOM)))
         self._merits[first:stop] = merits
-        narrow = np.min_scalar_type(len(self.names))
-        is_single = len(moves.flips) == len(merits) and (moves.starts == np.arange(len(merits) + 1)).all()
-        starts = None if is_single else moves.starts.astype(np.min_scalar_type(len(moves.flips)))
+        narrow = self._column_type
+        starts = None if moves.is_single else moves.starts.astype(np.min_scalar_type(len(moves.flips)))
         # This one step makes the entries exist, so Ctrl-C cannot leave half a record.
         self._batches.append(_Batch(first, stop, moves.parent.astype(narrow), moves.flips.astype(narrow), starts))

@@ -122,10 +122,6 @@ class Walk:
 
     def column_gains(self) -> Floats | None:
         """How much better the score was with each column than without it, when it was last flipped."""
-        known = np.isfinite(self._gains)
-        if not known.any():
-            return None
-        gains = np.full(len(self.task.names), np.nan)
-        flipped = self.space.moves(self.space.nothing(), np.flatnonzero(known), np.arange(known.sum() + 1))
-        gains[flipped.flips] = self._gains[known].repeat(self.space.sizes[known])
-        return gains
+        gains = np.concatenate((self._gains, [np.nan]))[self.space.unit_of]
+        known = np.isfinite(gains)
+        return np.where(known, gains, np.nan) if known.any() else None

@@ -21,6 +21,7 @@ from winnowlab.prepare.log import Logarithm
 from winnowlab.prepare.scale import Scaling
 from winnowlab.prepare.smooth import Smoothing
 from winnowlab.prepare.words import WordCounting
+from winnowlab.selectors.projection import Projection
 
 FORMAT = "winnowlab selection"
 FORMAT_VERSION = 1
@@ -31,6 +32,7 @@ _TRANSFORMS: dict[str, type[Transform]] = {
     "scale": Scaling,
     "smooth": Smoothing,
     "words": WordCounting,
+    "pca": Projection,
 }
 _FAULTS = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
 

@@ -32,3 +32,13 @@ def test_any_rows_and_columns_get_the_codes_of_sorting_them_alone(seed, sparse):
 def test_a_column_may_have_more_levels_than_16_bits_hold():
     X = np.random.default_rng(0).permutation(70_000)[:, np.newaxis] * 0.001 + 1e9
     assert_codes_describe(make_dataset(X, np.arange(len(X)) % 2), X)
+
+
+@pytest.mark.parametrize("sparse", [False, True])
+def test_values_that_differ_only_in_their_last_bits_are_in_order(sparse):
+    steps = np.random.default_rng(0).integers(-20, 20, size=200)
+    X = np.column_stack(
+        [1 + steps * 2.0**-52, steps, steps * 5e-324, -0.0 * steps, steps * 8e306, steps * 2.0**-52 - 1]
+    )
+    X[::7], X[::11] = np.nan, -np.nan
+    assert_codes_describe(make_dataset(X, steps > 0, sparse=sparse), X)

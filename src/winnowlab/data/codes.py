@@ -16,8 +16,9 @@ from winnowlab.core.pool import parallel_blocks
 from winnowlab.core.runs import take_runs
 from winnowlab.data.matrix import Matrix, stored_cells
 
-_SORTED_CELLS = 1 << 16
-_SORT_STEPS = 20
+_SORTED_CELLS = 1 << 15
+_SORT_STEPS = 10
+_LARGEST_KEY = np.int64(2**63 - 1)
 
 
 class Codes(NamedTuple):
@@ -70,11 +71,11 @@ def encode(values: Matrix) -> Codes:
     def encode_dense(start: int, stop: int) -> list[Floats]:
         step = max(1, _SORTED_CELLS // max(1, values.n_rows))
         ends = ((first, min(first + step, stop)) for first in range(start, stop, step))
-        return [encode_columns(a, b, _rising(values.to_columns()[a:b]).reshape(-1)) for a, b in ends]
+        return [encode_columns(a, b, _rising(values.to_columns()[a:b])) for a, b in ends]
 
     if values.sparse:
         order, filled = np.empty(len(values.cells), np.int64), np.zeros(n_columns, np.int64)
-        _deal_to_columns(_rising(values.cells), values.column_of_each_cell(), values.starts, filled, order)
+        _deal_to_columns(_rising(values.cells[np.newaxis]), values.column_of_each_cell(), values.starts, filled, order)
         parts = [encode_columns(0, n_columns, order)]
     else:
         blocks = parallel_blocks(encode_dense, n_columns, values.n_rows * _SORT_STEPS)
@@ -89,9 +90,46 @@ def blank_codes(matrix: Matrix, n_levels: int) -> Codes:
     return Codes(matrix, np.empty(n_levels), starts, zero_codes, np.zeros(n_columns, np.bool_))
 
 
-def _rising(values: Floats) -> Ints:
-    # NumPy's vectorised sort falls back to a slow one at the first NaN. Data never holds infinity.
-    return np.fmin(values, np.inf).argsort()
+def _rising(columns: Floats) -> Ints:
+    """The order of each column, missing values last, column after column.
+
+    Sorting whole numbers is several times quicker than an argsort, so each value's position takes the place of its
+    last bits. The rare column in which those bits decide is sorted again.
+    """
+    order, is_wrong = np.empty(columns.shape, np.int64), np.empty(len(columns), np.bool_)
+    mask = (1 << columns.shape[1].bit_length()) - 1
+    _pack(columns, mask, order)
+    order.sort()
+    if _unpack(columns, mask, order, is_wrong):
+        # NumPy's vectorised argsort falls back to a slow one at the first NaN. Data never holds infinity.
+        order[is_wrong] = np.fmin(columns[is_wrong], np.inf).argsort()
+    return order.reshape(-1)
+
+
+@kernel
+def _pack(columns: Floats, mask: int, keys: Ints) -> None:
+    """Floats compare as their bits do, once the negative ones are mirrored."""
+    for column in range(len(columns)):
+        for position in range(columns.shape[1]):
+            value = columns[column, position]
+            bits = np.float64(value).view(np.int64) if value == value else _LARGEST_KEY
+            keys[column, position] = (bits ^ ((bits >> 63) & _LARGEST_KEY)) & ~mask | position
+
+
+@kernel
+def _unpack(columns: Floats, mask: int, keys: Ints, is_wrong: Flags) -> int:
+    """Leave only the positions in the keys, and count the columns that they do not put in order."""
+    n_wrong = 0
+    for column in range(len(columns)):
+        falls, last = False, -np.inf
+        for place in range(columns.shape[1]):
+            keys[column, place] = position = keys[column, place] & mask
+            value = columns[column, np.uint64(position)]
+            falls |= value < last
+            last = value
+        is_wrong[column] = falls
+        n_wrong += falls
+    return n_wrong
 
 
 @kernel

@@ -1,7 +1,7 @@
 """Lanes: 32 float32 numbers that a kernel holds in vector registers and works on at once.
 
-Arithmetic, `abs`, `math.sqrt` and comparisons act lane by lane, and a plain number stands for itself in every lane. LLVM maps
-them to whatever vectors the processor has. They are for loops that it would not vectorise by itself.
+Arithmetic, `abs`, `math.sqrt` and comparisons act lane by lane; a plain number stands for itself in every lane. LLVM
+maps them to whatever vectors the processor has. They are for loops that it would not vectorise by itself.
 """
 
 import math
@@ -119,7 +119,7 @@ nearer, farther = _by_bits("<"), _by_bits(">")
 @intrinsic  # type: ignore[untyped-decorator]
 def spread(_: Any, number: Any) -> Any:
     """The number in every lane."""
-    return _lanes(types.float32), lambda _context, builder, _signature, values: _repeated(builder, *values, _NUMBERS)
+    return _lanes(types.float32), lambda _context, builder, _signature, values: _repeated(builder, values[0], _NUMBERS)
 
 
 @intrinsic  # type: ignore[untyped-decorator]

@@ -13,10 +13,12 @@ from winnowlab.data.dataset import Dataset
 from winnowlab.data.matrix import Matrix
 from winnowlab.learners.base import Learner, SubsetPredictor, class_shares
 from winnowlab.learners.nearest.axes import range_axes
-from winnowlab.learners.nearest.batches import vote_dense
+from winnowlab.learners.nearest.batches import Batches, vote_dense
 from winnowlab.learners.nearest.repeats import number_distinct
 from winnowlab.learners.nearest.shortlist import new_shortlist, places_filled
 from winnowlab.learners.nearest.sparse import sparse_points
+from winnowlab.learners.nearest.sweep import new_sweep
+from winnowlab.learners.nearest.tile_votes import new_room
 from winnowlab.learners.nearest.votes import Voters, vote_sparse
 
 _MOVES_AT_ONCE = 64
@@ -92,13 +94,14 @@ class _Poll:
         order = np.concatenate([together, alone])
         bases = np.ascontiguousarray(np.vstack([parent, subsets[alone]]) if len(together) else subsets[alone])
         starts = np.unique(np.append(np.arange(len(together), len(order) + 1), 0))
-        batches, axes = (bases, np.ascontiguousarray(subsets[order]), starts), self.axes[columns]
+        batches, axes = Batches(bases, np.ascontiguousarray(subsets[order]), starts), self.axes[columns]
 
         def vote(first: int) -> None:
             asking = slice(first, first + _TEST_ROWS_AT_ONCE)
             tallies = np.empty((len(order), *votes[0, asking].shape))
-            found = new_shortlist(self.train.n_rows)
-            vote_dense(np.hstack([train, test[:, asking]]), axes, self.voters, *batches, found, tallies)
+            values = np.hstack([train, test[:, asking]])
+            room = new_sweep(values.shape[1]), new_room(self.train.n_rows, self.voters.k)
+            vote_dense(values, axes, bool(axes["plain"].all()), self.voters, batches, *room, tallies)
             votes[order, asking] = tallies
 
         parallel_map(vote, range(0, self.test.n_rows, _TEST_ROWS_AT_ONCE))

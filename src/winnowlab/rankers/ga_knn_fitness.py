@@ -14,12 +14,10 @@ from winnowlab.core.lanes import (
     aligned,
     as_bits,
     choose,
-    farther,
     greater,
     load,
     load_until,
     low_bits,
-    nearer,
     padded,
     spread,
     store,
@@ -28,12 +26,19 @@ from winnowlab.core.lanes import (
 from winnowlab.data.dataset import Dataset
 from winnowlab.data.matrix import Matrix, expand_column
 from winnowlab.learners.nearest.axes import Axes, standard_axes
-from winnowlab.learners.nearest.dense import DensePoints, add_axes, dense_points, four_zeros, locate, locate_four, place
+from winnowlab.learners.nearest.dense import (
+    DensePoints,
+    add_axes,
+    dense_points,
+    four_zeros,
+    locate_four,
+    locate_next_four,
+    place,
+)
+from winnowlab.learners.nearest.ladder import FAR, clear, insert_four, rung
 from winnowlab.learners.nearest.order import put_nearest_first
 from winnowlab.learners.nearest.shortlist import Shortlist, Slack, blur, new_shortlist, rounding_slack, shortlist
 
-# Stands for the distance to a row that may not be a neighbour. Unlike infinity, it stays a number when tagged.
-_BARRED = 2.0**126
 # Keeps the slack above the width of a tie.
 _LEAST_EXTENT = 1e-5
 
@@ -115,15 +120,15 @@ def count_right(problem: Problem, genes: Indices, bench: Workbench) -> int:
     for tile in range(0, len(points.table), WIDTH):
         _keep_nearest(problem, points, axes, tile, bench.nearest)
         present = as_bits(load_until(problem.classes, tile, len(points.table), np.nan) < np.inf)
-        clear = _clear_lanes(problem, points, axes, tile, bench) & present
+        certain = _certain_lanes(problem, points, axes, tile, bench) & present
         won, lost = _decided_lanes(problem, tile, bench.nearest)
-        right += popcount(clear & won)
-        left = present & ~(clear & (won | lost))
+        right += popcount(certain & won)
+        left = present & ~(certain & (won | lost))
         while left:
             lane, count = trailing_zeros(left), problem.k
-            if clear >> np.uint64(lane) & np.uint64(1):
-                for rung in range(count):
-                    bench.labels[rung] = bench.nearest.view(np.uint32)[rung * WIDTH + lane] & problem.class_mask
+            if certain >> np.uint64(lane) & np.uint64(1):
+                for near in range(count):
+                    bench.labels[near] = bench.nearest.view(np.uint32)[near * WIDTH + lane] & problem.class_mask
             else:
                 count = _find_exact_labels(problem, points, axes, tile + lane, bench)
             right += _is_right(problem, bench.labels[:count], bench.tally, problem.y[tile + lane])
@@ -145,41 +150,30 @@ def _spread_out(problem: Problem, genes: Indices, bench: Workbench) -> None:
 
 @helper
 def _keep_nearest(problem: Problem, points: DensePoints, axes: Indices, tile: int, nearest: Singles) -> None:
-    """Pass each row's estimates down a ladder of k + 1 rungs, each of which keeps the lesser and hands on the other."""
+    """Put every row's estimates, tagged with its class, on a ladder of k + 1 rungs."""
     n_rows, y, mask = len(points.table), problem.y, problem.class_mask
-    for rung in range(problem.k + 1):
-        store(nearest, rung * WIDTH, spread(_BARRED))
+    clear(nearest, problem.k + 1)
     for quarter in range((n_rows + 3) // 4):
         first = 4 * quarter
-        at = locate(points, first)
-        rows = at, at + np.uint64(1), at + np.uint64(2), at + np.uint64(3)
-        a, b, c, d = add_axes(points, tile, rows, axes, True, four_zeros())
+        a, b, c, d = add_axes(points, tile, locate_next_four(points, first), axes, True, four_zeros())
         a, b = with_low_bits(a, mask, y[first]), with_low_bits(b, mask, y[first + 1])
         c, d = with_low_bits(c, mask, y[first + 2]), with_low_bits(d, mask, y[first + 3])
         if problem.has_groups or tile <= first < tile + WIDTH or first + 4 > n_rows:
             a, b = _unless_barred(problem, a, tile, first), _unless_barred(problem, b, tile, first + 1)
             c, d = _unless_barred(problem, c, tile, first + 2), _unless_barred(problem, d, tile, first + 3)
-        for rung in range(problem.k):
-            kept = load(nearest, rung * WIDTH)
-            kept, a = nearer(kept, a), farther(kept, a)
-            kept, b = nearer(kept, b), farther(kept, b)
-            kept, c = nearer(kept, c), farther(kept, c)
-            kept, d = nearer(kept, d), farther(kept, d)
-            store(nearest, rung * WIDTH, kept)
-        last = problem.k * WIDTH
-        store(nearest, last, nearer(load(nearest, last), nearer(nearer(a, b), nearer(c, d))))
+        insert_four(nearest, problem.k + 1, (a, b, c, d))
 
 
 @helper
 def _unless_barred(problem: Problem, estimates: Lanes, tile: int, row: int) -> Lanes:
     """The estimates from a tile to a row, but for the lanes of its own group, and for a row that is only padding."""
     if row >= problem.values.n_rows:
-        return spread(_BARRED)
-    return choose(load(problem.groups, tile) == problem.groups[row], _BARRED, estimates)
+        return spread(FAR)
+    return choose(load(problem.groups, tile) == problem.groups[row], FAR, estimates)
 
 
 @helper
-def _clear_lanes(problem: Problem, points: DensePoints, axes: Indices, tile: int, bench: Workbench) -> np.uint64:
+def _certain_lanes(problem: Problem, points: DensePoints, axes: Indices, tile: int, bench: Workbench) -> np.uint64:
     """Those whose k nearest, and their order, are certain. Rows near the origin round less, which skewed data needs."""
     extents = spread(_LEAST_EXTENT)
     for axis in axes:
@@ -187,18 +181,18 @@ def _clear_lanes(problem: Problem, points: DensePoints, axes: Indices, tile: int
     store(bench.extents, 0, extents)
     relative, root, absolute = rounding_slack(len(axes), extents, True)
     slack = Slack(relative + problem.class_mask * 2.0**-21, root, absolute)
-    width, clear = blur(load(bench.nearest, (problem.k - 1) * WIDTH), slack), ~np.uint64(0)
-    for rung in range(problem.k):
-        clear &= as_bits(load(bench.nearest, rung * WIDTH) + width < load(bench.nearest, (rung + 1) * WIDTH))
-    return clear
+    width, certain = blur(rung(bench.nearest, problem.k - 1), slack), ~np.uint64(0)
+    for near in range(problem.k):
+        certain &= as_bits(rung(bench.nearest, near) + width < rung(bench.nearest, near + 1))
+    return certain
 
 
 @helper
 def _decided_lanes(problem: Problem, tile: int, nearest: Singles) -> tuple[np.uint64, np.uint64]:
     """Those that the number of neighbours in their own class shows to be right, and to be wrong."""
     own, agreeing, k = load(problem.classes, tile), spread(0.0), problem.k
-    for rung in range(k):
-        agreeing = choose(low_bits(load(nearest, rung * WIDTH), problem.class_mask) == own, agreeing + 1, agreeing)
+    for near in range(k):
+        agreeing = choose(low_bits(rung(nearest, near), problem.class_mask) == own, agreeing + 1, agreeing)
     if problem.consensus:
         return as_bits(agreeing == k), as_bits(agreeing < k)
     return as_bits(k / 2 < agreeing), as_bits(agreeing < k / (problem.class_mask + 1))

@@ -64,8 +64,9 @@ def relief_sums(data: Dataset, sides: Ints, rows: Ints, row_weights: Floats, pul
     points, weights = _points(data, order), data.weights[order]
     starts = np.append(0, np.cumsum(np.bincount(sides)))
     pull_up_to = np.append(0.0, np.cumsum(pulls))
-    layout = _Sides(sides[order], starts, np.bincount(sides, data.weights), weights, places_filled(weights), pull_up_to)
-    asking = np.bincount(rows, row_weights, data.n_rows)[order]
+    totals = np.bincount(sides, data.weights).astype(np.float64)
+    layout = _Sides(sides[order], starts, totals, weights, places_filled(weights), pull_up_to)
+    asking = np.bincount(rows, row_weights, data.n_rows).astype(np.float64)[order]
     queries = np.flatnonzero(asking)
     table = _table_if_it_pays(points, len(queries))
     at_once = 1 if data.sparse else _MANY_QUERIES if data.n_features > _LONG_ROW else _FEW_QUERIES

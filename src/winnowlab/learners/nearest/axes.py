@@ -81,7 +81,8 @@ def _extremes(values: Matrix) -> tuple[Floats, Floats, Flags]:
     """Each column's least and greatest known value, and whether it has a missing one."""
     count = values.n_columns
     found = np.empty(count), np.empty(count), np.empty(count, np.bool_)
-    parallel_blocks(lambda *block: _find_extremes(values, *block, *found), count, len(values.cells) / max(count, 1) / 2)
+    work_each = len(values.cells) / max(count, 1) / 2
+    parallel_blocks(lambda start, stop: _find_extremes(values, start, stop, *found), count, work_each)
     return found
 
 

@@ -26,7 +26,7 @@ def dense_points(columns: Floats, axes: Axes, rows: Indices) -> DensePoints:
     tiles = aligned(np.empty((n_tiles * len(axes) + 1) * WIDTH, np.float32))
     points = DensePoints(axes, np.empty((len(rows), len(axes))), tiles, bool(axes["plain"].all()))
     every = np.arange(len(axes), dtype=np.uint32)
-    parallel_blocks(lambda *block: place(columns, every, rows, *block, points), n_tiles, WIDTH * len(axes))
+    parallel_blocks(lambda start, stop: place(columns, every, rows, start, stop, points), n_tiles, WIDTH * len(axes))
     return points
 
 
@@ -81,6 +81,13 @@ def locate_four(points: DensePoints, first: int, last: int) -> Four:
     """Where four points from `first` on begin in the tiles. Those past `last` repeat it."""
     a, b, c, d = first, min(first + 1, last), min(first + 2, last), min(first + 3, last)
     return locate(points, a), locate(points, b), locate(points, c), locate(points, d)
+
+
+@helper
+def locate_next_four(points: DensePoints, first: int) -> Four:
+    """For a multiple of four. Those past the last point are a tile's padding."""
+    at = locate(points, first)
+    return at, at + np.uint64(1), at + np.uint64(2), at + np.uint64(3)
 
 
 @helper

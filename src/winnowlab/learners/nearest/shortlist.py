@@ -62,7 +62,7 @@ def places_filled(weights: Floats) -> Floats:
 
 @helper
 def rounding_slack(n_axes: int, extent: float, squared: bool) -> Slack:
-    """Three times the bound on float32's error, where the query, or else every point, is within `extent` of the origin."""
+    """Three times the bound on float32's error, where the query or every point is within `extent` of the origin."""
     relative, moved = 3 * (n_axes + 8) * _ROUNDING, 12 * _ROUNDING * extent
     root = moved * (math.sqrt(n_axes) if squared else 0.0)
     return Slack(relative, root, moved * choose(squared, moved, 1.0) * n_axes)

@@ -82,4 +82,4 @@ def next_difference(points: SparsePoints, a: int, b: int, at_a: int, at_b: int) 
     # Reading in any case, and choosing after, spares a branch that cannot be predicted.
     value_a, value_b = cells[np.uint64(min(at_a, len(cells) - 1))], cells[np.uint64(min(at_b, len(cells) - 1))]
     apart = term(value_a if axis_a == axis else 0.0, value_b if axis_b == axis else 0.0, points.axes[axis], False)
-    return axis, apart, at_a + (axis_a == axis), at_b + (axis_b == axis)
+    return int(axis), apart, at_a + (axis_a == axis), at_b + (axis_b == axis)

@@ -5,9 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from winnowlab.core.arrays import Floats, Indices
-from winnowlab.core.bits import popcount, trailing_zeros
 from winnowlab.core.jit import helper, kernel
-from winnowlab.core.lanes import WIDTH, Singles, as_bits, load_until
+from winnowlab.core.lanes import WIDTH, Singles, lesser
 from winnowlab.learners.nearest.order import Points, exact_distance
 from winnowlab.learners.nearest.shortlist import Shortlist, Slack, blur, kth_estimate, shortlist, tied_up_to
 from winnowlab.learners.nearest.sparse import SparsePoints, estimate_sparse
@@ -25,66 +24,60 @@ class Voters(NamedTuple):
 def vote_sparse(
     points: SparsePoints, voters: Voters, first: int, sums: Floats, estimates: Singles, found: Shortlist, votes: Floats
 ) -> None:
-    """On all axes, for the points from `first` on. The voters are the first points."""
+    """Add to `votes`, on all axes, for the points from `first` on. The voters are the first points."""
     for row in range(len(votes)):
         slack = estimate_sparse(points, first + row, True, sums, estimates)
         count = shortlist(estimates, 0, len(sums), voters.k, slack, found)
-        vote(points, first + row, found.points[:0], voters, found, count, slack, votes[row])
+        _vote(points, first + row, voters, found, count, slack, votes[row])
 
 
 @helper
-def vote(
-    points: Points, query: int, axes: Indices, voters: Voters, found: Shortlist, count: int, slack: Slack, tally: Floats
+def _vote(
+    points: SparsePoints, query: int, voters: Voters, found: Shortlist, count: int, slack: Slack, tally: Floats
 ) -> None:
-    """Estimates clearly under the k-th vote, those clearly over it do not, and exact distances decide the rest."""
+    """Every voter up to the k-th estimate or close to it votes. Where several are close, the losers' votes go again."""
     for candidate in range(count):
         found.places[candidate] = voters.places[found.points[candidate]]
-    low, high = np.float32(-np.inf), np.float32(np.inf)
+    low, high = -np.inf, np.inf
     if count <= 8 * voters.k + 2 * WIDTH:  # Counting is quadratic, and a longer list is mostly ties in any case.
         kth = kth_estimate(found, count, voters.k)
-        low, high = np.float32(kth - blur(kth, slack)), np.float32(kth + blur(kth, slack))
-    n_close = 0
-    for first in range(0, count, WIDTH):
-        own = load_until(found.estimates, first, count, np.nan)
-        n_close += popcount(as_bits(own <= high) & ~as_bits(own < low))
-    if n_close > 1:
-        _settle(points, query, axes, found, count, voters.k, low, high)
-    for label in range(len(tally)):
-        tally[label] = 0.0
-    for first in range(0, count, WIDTH):
-        voting = as_bits(load_until(found.estimates, first, count, np.nan) <= high)
+        low, high = kth - blur(kth, slack), kth + blur(kth, slack)
+    n_close, open_places = 0, float(voters.k)
+    for candidate in range(count):
+        voter, estimate = found.points[candidate], found.estimates[candidate]
         for label in range(len(tally)):
-            total, left = tally[label], voting
-            while left:
-                total += voters.ballots[found.points[np.uint64(first + trailing_zeros(left))], label]
-                left &= left - np.uint64(1)
-            tally[label] = total
+            tally[label] += voters.ballots[voter, label] * (estimate <= high)
+        found.points[n_close] = voter
+        n_close += low <= estimate <= high
+        open_places -= found.places[candidate] * (estimate < low)
+    if n_close > 1:
+        settle(points, query, found.points[:0], voters, found, n_close, open_places, tally)
 
 
 @helper
-def _settle(
-    points: Points, query: int, axes: Indices, found: Shortlist, count: int, k: int, low: float, high: float
+def settle(
+    points: Points,
+    query: int,
+    axes: Indices,
+    voters: Voters,
+    found: Shortlist,
+    count: int,
+    open_places: float,
+    tally: Floats,
 ) -> None:
-    """Give the open places to the nearest of the close calls and their ties. The others' estimates become NaN."""
-    close, n_close, open_places = found.hits, 0, float(k)
-    for candidate in range(count):
-        estimate = found.estimates[candidate]
-        close[np.uint64(n_close)] = candidate
-        n_close += (low <= estimate) & (estimate <= high)
-        open_places -= found.places[candidate] * (estimate < low)
-    for call in range(n_close):
-        found.exact[call] = exact_distance(points, query, np.int64(found.points[close[call]]), axes, True)
-    last = -1.0
-    while open_places > 0:
+    """Of the close calls in `found`, the nearest and their ties fill the open places. Take back the others' votes."""
+    for call in range(count):
+        found.exact[call] = exact_distance(points, query, np.int64(found.points[call]), axes, True)
+    last, left = -1.0, float(open_places)
+    while left > 0 and last < np.inf:
         least = np.inf
-        for call in range(n_close):
-            least = min(least, found.exact[call] if found.exact[call] > last else np.inf)
-        if least == np.inf:
-            break
-        for call in range(n_close):
-            open_places -= found.places[close[call]] * (found.exact[call] == least)
+        for call in range(count):
+            least = lesser(found.exact[call] if found.exact[call] > last else np.inf, least)
+        for call in range(count):
+            left -= voters.places[found.points[call]] * (found.exact[call] == least)
         last = least
     limit = tied_up_to(last, True)
-    for call in range(n_close):
+    for call in range(count):
         if found.exact[call] > limit:
-            found.estimates[close[call]] = np.nan
+            for label in range(len(tally)):
+                tally[label] -= voters.ballots[found.points[call], label]

@@ -31,7 +31,7 @@ def run() -> Iterator[Result]:
     for name in ("sonar", "Hill-Valley", "Musk"):
         yield _ga_knn_row(name)
     yield limit("relieff", "50,000 x 50", peak_megabytes(tall_relieff), "MB", 500)
-    yield limit("wrapper(knn), forward to 3", "50,000 x 20", peak_megabytes(tall_wrapper), "MB", 1000)
+    yield limit("wrapper(learner=knn), forward to 3", "50,000 x 20", peak_megabytes(tall_wrapper), "MB", 1000)
 
 
 def _relieff(X: np.ndarray, y: np.ndarray, jobs: int = 1) -> np.ndarray:
@@ -111,6 +111,6 @@ def tall_relieff() -> None:
 
 def tall_wrapper() -> None:
     X, y = _tall_table(20)
-    wrapper = resolve("wrapper(knn(k=10), search=forward, k=3)", SelectionMethod)
+    wrapper = resolve("wrapper(learner=knn(k=10), search=forward, k=3)", SelectionMethod)
     choice = wrapper.choose(load(X, target=y), Context(Knn(), Auc()))
     require_same_work(set(choice.columns) == {0, 1, 2}, "the wrapper missed the planted columns")

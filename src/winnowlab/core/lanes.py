@@ -76,7 +76,7 @@ def _binary(emit: Callable[..., Any], result: Any = _lanes) -> Any:
 
 
 def _define(symbol: Any, operation: Any) -> None:
-    @overload(symbol, jit_options={"forceinline": True})  # type: ignore[untyped-decorator]
+    @overload(symbol, jit_options={"forceinline": True})
     def on_lanes(a, b):  # type: ignore[no-untyped-def]
         return (lambda a, b: operation(a, b)) if _lanes in (a, b) else None
 

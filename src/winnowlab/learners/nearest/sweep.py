@@ -52,8 +52,8 @@ def sort_along_line(
     bins, counts = np.empty(len(rows), np.float32), np.zeros(2 * _BINS + 1, np.uint32)
     _find_bins(shadows, n_voters, bins)
     numbers = bins.view(np.uint32)
-    for number in numbers:
-        counts[number + 1] += 1
+    for own in numbers:
+        counts[own + 1] += 1
     counts[_BINS] += padded(n_voters) - n_voters
     for number in range(2 * _BINS):
         counts[number + 1] += counts[number]

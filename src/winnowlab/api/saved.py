@@ -34,7 +34,7 @@ _TRANSFORMS: dict[str, type[Transform]] = {
     "words": WordCounting,
     "pca": Projection,
 }
-_FAULTS = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
+_FAULTS = (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError)
 
 
 def dumps(recipe: Mapping[str, Any]) -> str:
@@ -97,6 +97,7 @@ def _transform(entry: Mapping[str, Any]) -> Transform:
 def _fields(document: Mapping[str, Any]) -> dict[str, Any]:
     _require(document["format_version"] == FORMAT_VERSION, "its format version is not one that there has been")
     _require(isinstance(document["method"], str) and isinstance(document["seed"], int), "its method or seed is wrong")
+    json.dumps(document, ensure_ascii=False).encode()  # JSON can spell half a character, which nothing can print.
     projection = document["projection"]
     fields = {
         **{field: document[field] for field in ("method", "seed")},
@@ -145,14 +146,16 @@ def _rehearse(fields: Mapping[str, Any]) -> None:
     cells[list(labels)] = np.nan
     data = Dataset(Cells(Matrix.from_columns(cells)), names, schema.target, np.zeros(2, np.uint32), np.ones(2), labels)
     data = data.replace(texts={name: np.array(["", ""], object) for name in texts})
-    result = replay(data, fields["transforms"], fields["chosen"], fields["projection"])
+    projection = fields["projection"]
+    _require(projection is None or bool((np.abs(projection.loadings) < 2).all()), "a component is not of length 1")
+    with np.errstate(over="raise"):
+        result = replay(data, fields["transforms"], fields["chosen"], projection)
     _require(result.names == fields["names"] and not np.isinf(result.values.cells).any())
 
 
 def _texts(items: object) -> tuple[str, ...]:
     if not isinstance(items, list | tuple) or not all(isinstance(item, str) for item in items):
         raise ValueError("a list of texts holds something else")
-    "".join(items).encode()  # JSON can spell half a character, which nothing can print.
     return tuple(items)
 
 

@@ -37,7 +37,7 @@ class ConsistencyObjective:
         signs[moves.parent] = -1
 
         def measure(start: int, stop: int) -> None:
-            keys = np.zeros((3, data.n_rows), np.uint64)
+            keys = np.zeros(data.n_rows, np.uint64), np.empty(data.n_rows, np.uint64), np.empty(data.n_rows, np.uint64)
             slots = np.empty(4 << data.n_rows.bit_length(), np.uint32)
             counts = np.zeros((data.n_rows, data.n_classes))
             rows = (self._bins, data.y, data.weights)

@@ -46,7 +46,7 @@ def _levels(space: Space) -> Iterator[Ints]:
     # With the units by rising size, those that can extend a subset are a run that starts after its last one.
     by_size = space.sizes.argsort(kind="stable")
     sizes = space.sizes[by_size]
-    level, firsts, rooms = np.zeros((1, 0), np.int32), np.zeros(1, np.int64), np.array([space.room])
+    level, firsts, rooms = np.zeros((1, 0), np.int64), np.zeros(1, np.int64), np.array([space.room])
     while (counts := np.maximum(sizes.searchsorted(rooms, "right") - firsts, 0)).any():
         bounds = np.column_stack((firsts, firsts + counts)).reshape(-1)
         added, _ = take_runs(bounds, np.arange(0, len(bounds), 2))

@@ -24,7 +24,8 @@ def survivors(
     match scheme:
         case "tournament":
             n_entrants = max(1, int(pressure.share * n_pool + 0.5))
-            return best_first[rng.integers(n_pool, size=(count, n_entrants)).min(axis=1)]
+            winners: Ints = rng.integers(n_pool, size=(count, n_entrants)).min(axis=1)
+            return best_first[winners]
         case "uniform":
             return rng.integers(n_pool, size=count)
         case "cut":
@@ -43,7 +44,7 @@ def survivors(
 
 def _spin(shares: Floats, pointers: Floats) -> Ints:
     edges = (shares if shares.any() else np.ones(len(shares))).cumsum()
-    return edges[:-1].searchsorted(pointers * edges[-1], "right")
+    return np.asarray(edges[:-1].searchsorted(pointers * edges[-1], "right"))
 
 
 def _by_front(scores: Floats, sizes: Ints, count: int) -> Ints:

@@ -149,7 +149,7 @@ class Trace:
         self._index, self._merits = None, self._merits[: len(self)].copy()
 
     def _lowest(self, entries: Ints) -> int:
-        return min(entries.tolist(), key=lambda entry: self.subset(entry).tolist())
+        return min(map(int, entries), key=lambda entry: self.subset(entry).tolist())
 
     def _record(self, moves: Moves, merits: Floats) -> None:
         first, stop = len(self), len(self) + len(merits)

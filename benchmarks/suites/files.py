@@ -2,18 +2,21 @@
 
 CSV: numbers of four decimals and a column of labels, beside `polars.read_csv` with its defaults. ARFF: the NASA set
 PC4, and made-up files with short numbers, with 17-digit numbers and with quoted labels, beside SciPy's and
-liac-arff's readers. Every cell that a peer read is compared with ours. Growth is that of the best time, and of the
-peak memory of a new process less that of one that only reads a tiny file, from a tenth of the size to all of it.
+liac-arff's readers. Every cell that a peer read is compared with ours. Growth is measured in new processes,
+as a repeated small read would reuse memory that a large one must fetch from the system: the best time of three,
+each after a tiny file has loaded the libraries, and the peak memory less that of reading only the tiny file.
 """
 
 import os
+import subprocess
+import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
 
-from benchmarks.harness import DATA, Result, limit, peak_megabytes, race, require_same_work, timed
+from benchmarks.harness import DATA, ROOT, Result, clock, limit, peak_megabytes, race, require_same_work, timed
 from winnowlab.data.dataset import Dataset
 from winnowlab.data.load import load
 
@@ -35,6 +38,13 @@ def run() -> Iterator[Result]:
 
 def read_named_file() -> None:
     _read(Path(os.environ[_PATH_VARIABLE]))
+
+
+def time_reading(warm_up: str, path: str) -> None:
+    _read(Path(warm_up))
+    start = clock()
+    _read(Path(path))
+    print(clock() - start)
 
 
 def _read(path: Path) -> Dataset:
@@ -72,7 +82,7 @@ def _race_arff(path: Path, name: str) -> Iterator[Result]:
 
 def _growth(form: str, write: Callable[..., Path], folder: Path, *shapes: tuple[int, int]) -> Iterator[Result]:
     tiny, small, large = (write(folder, *shape) for shape in ((50, 3), *shapes))
-    seconds = [timed(lambda path=path: _read(path)).seconds for path in (small, large)]
+    seconds = [min(_seconds_in_new_process(tiny, path) for _ in range(3)) for path in (small, large)]
     peaks = []
     for path in (tiny, small, large):
         os.environ[_PATH_VARIABLE] = str(path)
@@ -80,6 +90,11 @@ def _growth(form: str, write: Callable[..., Path], folder: Path, *shapes: tuple[
     sizes = " to ".join(map(_size, shapes))
     yield limit(f"Read {form}: growth of time", sizes, seconds[1] / seconds[0], "times", 12)
     yield limit(f"Read {form}: growth of memory", sizes, (peaks[2] - peaks[0]) / (peaks[1] - peaks[0]), "times", 12)
+
+
+def _seconds_in_new_process(warm_up: Path, path: Path) -> float:
+    code = f"from {__name__} import time_reading; time_reading({str(warm_up)!r}, {str(path)!r})"
+    return float(subprocess.run([sys.executable, "-c", code], check=True, capture_output=True, cwd=ROOT).stdout)
 
 
 def _write_csv(folder: Path, n_rows: int, n_columns: int, cells: str = "short numbers") -> Path:

@@ -136,20 +136,21 @@ class Layout:
         if found:
             listed = listing(f"{table.names[position]} ({reason})" for position, reason in sorted(found.items()))
             self.notices.append(f"Set aside {listed}; --use lets a column compete.")
-        # Folds in time test on later rows, where meeting the same customer again is no leak.
-        if not self.choices.keys() & {"groups", "folds", "time"}:
+        if "groups" not in self.choices:
             self._group_by_identifier([position for position, reason in found.items() if reason == aside.IDENTIFIER])
 
     def _group_by_identifier(self, identifiers: list[int]) -> None:
         columns = {position: self.column(position) for position in identifiers}
         position = aside.likeliest_groups(columns)
-        if position is not None:
+        if position is None:
+            return
+        name, count = columns[position].name, counted(len(np.unique(columns[position].identities)), "group")
+        # Folds in time or of the user's making already say which rows a model may have seen.
+        if self.choices.keys() & {"folds", "time"}:
+            self.notices.append(f"{name!r} repeats and may be on both sides of a split; --groups keeps it together.")
+        else:
             self.named_roles["groups"] = position
-            count = counted(len(np.unique(columns[position].identities)), "group")
-            self.notices.append(
-                f"{columns[position].name!r} repeats, so folds keep each of its {count} together;"
-                " --groups none undoes that."
-            )
+            self.notices.append(f"{name!r} repeats, so folds keep each of its {count} together; --groups none undoes that.")
 
     def _role_column(self, role: str, position: int) -> Column:
         column = self.column(position)

@@ -14,7 +14,7 @@ from winnowlab.data.spelled import Vocabulary
 from winnowlab.files.options import ReadingOptions
 from winnowlab.files.table import Table
 
-_SAMPLED_ROWS = 1000
+_SAMPLED_CELLS = 100_000
 
 
 def guess_columns(
@@ -94,7 +94,7 @@ def _plain_numbers(table: Table, others: set[int]) -> tuple[bool, list[int]]:
     """Whether a column that reads as plain numbers shows a decimal point for sure, and those that leave it open."""
     if not table.textual or table.sparse:
         return False, []
-    sample = np.abs(table.numbers[:_SAMPLED_ROWS])
+    sample = np.abs(table.numbers[: _SAMPLED_CELLS // len(table.names) + 4])
     with np.errstate(invalid="ignore", over="ignore"):
         is_sure = (sample % 1 > 0) & ((sample < 1) | (sample > 1000) | (np.round(sample, 3) != sample))
     plain = [position for position in range(len(table.names)) if position not in others and position not in table.kinds]

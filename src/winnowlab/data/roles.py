@@ -90,7 +90,7 @@ def with_roles(data: Dataset, roles: Mapping[str, Column]) -> Dataset:
         changes["y"] = np.where(left_out["without a class"], 0, roles["target"].values).astype(np.uint32)
     if "weights" in changes:
         changes["weights"] = changes["weights"] * data.weights
-        left_out["of weight 0"] = changes["weights"] == 0
+        left_out["of weight zero"] = changes["weights"] == 0
     is_kept, notices = np.ones(data.n_rows, np.bool_), list(data.notices)
     for why, is_out in left_out.items():
         if count := np.count_nonzero(is_out & is_kept):

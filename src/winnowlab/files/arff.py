@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import datetime
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from winnowlab.core.arrays import Floats, Ints
+from winnowlab.core.arrays import Flags, Floats, Ints
 from winnowlab.core.errors import InputError, counted, listing
 from winnowlab.files.arff_header import Attribute, read_attributes, unquote
 from winnowlab.files.table import CellKind, Table, labelled
-from winnowlab.files.tokens import CLOSE, OPEN, Tokens
+from winnowlab.files.tokens import CLOSE, OPEN, Converter, Tokens
 
 if TYPE_CHECKING:
     import polars as pl
@@ -54,27 +54,13 @@ class _Rows:
         self.weights = self._take_weights()
         self.in_braces = self._starts_with(self.firsts, OPEN)
         self._check_lengths()
-        self.sparse_tokens = self._place_sparse() if self.in_braces.any() else None
+        self.sparse_tokens: Any = self._place_sparse() if self.in_braces.any() else None
 
     def line_of(self, row: int) -> int:
         return self.tokens.line(self.firsts[row])
 
     def numbers(self) -> Any:
-        numbers, width = self.tokens.numbers, len(self.attributes)
-        numeric = np.array([attribute.type == "numeric" for attribute in self.attributes])
-        if self.sparse_tokens is not None:
-            cells = self.sparse_tokens.copy()
-            cells.data = numbers[cells.data - 1]
-            unread = np.bincount(cells.tocoo().col, np.isnan(cells.data), width) > 0
-            for position in np.flatnonzero(unread | ~numeric):
-                cells.data[cells.indptr[position] : cells.indptr[position + 1]] = self._read(position)
-            return cells
-        cells = (numbers if self.weights is None else numbers[self.firsts[:, None] + np.arange(width)]).reshape(
-            -1, width
-        )
-        for position in np.flatnonzero(np.isnan(np.einsum("ij->j", cells)) | ~numeric):
-            cells[:, position] = self._read(position)
-        return cells
+        return self._dense_numbers() if self.sparse_tokens is None else self._sparse_numbers()
 
     def written(self, positions: Sequence[int]) -> list[pl.Series]:
         return [self._written(position) for position in positions]
@@ -95,20 +81,40 @@ class _Rows:
         stored = slice(*self.sparse_tokens.indptr[position : position + 2])
         return self.sparse_tokens.indices[stored], self.sparse_tokens.data[stored] - 1
 
+    def _dense_numbers(self) -> Floats:
+        numbers, width = self.tokens.numbers, len(self.attributes)
+        cells = numbers.reshape(-1, width) if self.weights is None else numbers[self.firsts[:, None] + np.arange(width)]
+        for position in np.flatnonzero(np.isnan(np.einsum("ij->j", cells)) & self._have_type("numeric")):
+            cells[:, position] = self._read(position)
+        # All at once, these are met in the order in which they lie in memory.
+        others = np.flatnonzero(self._have_type("nominal", "date"))
+        cells[:, others] = self._convert(self.firsts[:, None] + others, [self.attributes[at] for at in others])
+        return cells
+
+    def _sparse_numbers(self) -> Any:
+        cells = self.sparse_tokens.copy()
+        cells.data = self.tokens.numbers[cells.data - 1]
+        has_unread = np.bincount(cells.tocoo().col, np.isnan(cells.data), len(self.attributes)) > 0
+        for position in np.flatnonzero((has_unread & self._have_type("numeric")) | self._have_type("nominal", "date")):
+            cells.data[cells.indptr[position] : cells.indptr[position + 1]] = self._read(position)
+        return cells
+
+    def _have_type(self, *types: str) -> Flags:
+        return np.array([attribute.type in types for attribute in self.attributes])
+
     def _read(self, position: int) -> Floats:
         attribute, (_, tokens) = self.attributes[position], self._column(position)
         values = self.tokens.numbers[tokens]
-        if attribute.type != "string":
-            unread = np.isnan(values) if attribute.type == "numeric" else slice(None)
-            values[unread] = self._convert(tokens[unread], f"column {attribute.name!r}", *_converter(attribute))
+        unread = np.isnan(values) | (attribute.type != "numeric")
+        values[unread] = self._convert(tokens[unread, None], [attribute])[:, 0]
         return values
 
-    def _convert(self, tokens: Ints, what: str, convert: Callable[[str], float], complaint: str) -> Floats:
-        def error(token: int) -> InputError:
-            line, spelling = self.tokens.line(token), self.tokens.spelling(token)
-            return InputError(f"{self.source}, line {line}, {what}: {spelling!r} {complaint}")
+    def _convert(self, tokens: Ints, attributes: Sequence[Attribute]) -> Floats:
+        def error(token: int, column: int) -> InputError:
+            place = f"{self.source}, line {self.tokens.line(token)}, column {attributes[column].name!r}"
+            return InputError(f"{place}: {self.tokens.spelling(token)!r} {_complaint(attributes[column])}")
 
-        return self.tokens.converted(tokens, lambda spelling: convert(unquote(spelling)), error)
+        return self.tokens.converted(tokens, list(map(_converter, attributes)), error)
 
     def _starts_with(self, tokens: Ints, byte: int) -> Any:
         return self.tokens.text[self.tokens.starts[tokens]] == byte
@@ -120,7 +126,7 @@ class _Rows:
         if not len(rows):
             return None
         weights = np.ones(len(self.firsts))
-        weights[rows] = self._convert(self.ends[rows] - 2, "weight", float, "is not a number; correct it")
+        weights[rows] = self._convert(self.ends[rows, None] - 2, [Attribute("weight", "numeric")])[:, 0]
         self.ends = self.ends.copy()
         self.ends[rows] -= 3
         return weights
@@ -156,20 +162,28 @@ class _Rows:
         return InputError(f"{self.source}, line {self.line_of(row)}: {complaint}")
 
 
-def _converter(attribute: Attribute) -> tuple[Callable[[str], float], str]:
-    """How to read a value of an attribute, and what to say of one that does not fit."""
+def _converter(attribute: Attribute) -> Converter:
     if attribute.type == "numeric":
-        return float, "is not a number; correct it, or write ? for a missing value"
+        return lambda token: float(unquote(token))
     if attribute.type == "nominal":
         numbers = {label: number for number, label in enumerate(attribute.labels)}
-        return numbers.__getitem__, f"is not a declared label; declare it, or use {listing(map(repr, numbers), 6)}"
+        return lambda token: numbers[unquote(token)]
     pattern = _DATE_PART.sub(_strptime_part, attribute.pattern)
 
-    def seconds(text: str) -> float:
-        moment = datetime.datetime.strptime(re.sub("(UTC|GMT)$", "Z", text) if "%z" in pattern else text, pattern)
+    def seconds(token: str) -> float:
+        text = re.sub("(UTC|GMT)$", "Z", unquote(token)) if "%z" in pattern else unquote(token)
+        moment = datetime.datetime.strptime(text, pattern)
         return moment.replace(tzinfo=moment.tzinfo or datetime.UTC).timestamp()
 
-    return seconds, f"is not a date of the form {attribute.pattern!r}; correct the one or the other"
+    return seconds
+
+
+def _complaint(attribute: Attribute) -> str:
+    if attribute.type == "nominal":
+        return f"is not a declared label; declare it, or use one of {listing(map(repr, attribute.labels), 6)}"
+    if attribute.type == "date":
+        return f"is not a date of the form {attribute.pattern!r}; correct the one or the other"
+    return "is not a number; correct it, or write ? for a missing value"
 
 
 def _strptime_part(part: re.Match[str]) -> str:

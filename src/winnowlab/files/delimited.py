@@ -1,6 +1,7 @@
 """Delimited text, label-tab-text among it."""
 
 import contextlib
+import itertools
 import re
 from collections.abc import Sequence
 
@@ -25,10 +26,7 @@ _COMMENT_MARK = re.compile(rb"#[ \t]+(?=[^\s,;|])")
 def read_delimited(text: bytes, source: str, options: ReadingOptions, expected: Sequence[str]) -> Table:
     skip = options.skip
     sample = _sample(text, end_of_lines(text, skip or 0))
-    check_columns(
-        source,
-        max(line.count(mark) for mark in b",;\t| " for line in sample.split(b"\n")) if len(sample) > 2**21 else 0,
-    )
+    check_columns(source, max(line.count(mark) + 1 for line in sample.split(b"\n") for mark in b",;\t|"))
     dialect = Dialect(
         given_delimiter(options.delimiter) if options.delimiter else guess_delimiter(sample),
         options.quotes is not False,
@@ -40,7 +38,7 @@ def read_delimited(text: bytes, source: str, options: ReadingOptions, expected: 
     start = end_of_lines(text, skip)
     if mark := _COMMENT_MARK.match(text, start):  # NumPy writes its header as a comment.
         start = mark.end()
-    body = text[start:]
+    body = text[start:].rstrip(b"\r\n") if text.endswith((b"\n\n", b"\n\r\n")) else text[start:]
     table = read_tall(body, _sample(body, 0), source, dialect, skip + 1, options, expected)
     if table is None:
         grid, dialect = _read_grid(body, source, dialect, skip + 1, options)
@@ -52,7 +50,8 @@ def read_delimited(text: bytes, source: str, options: ReadingOptions, expected: 
 def read_messages(text: bytes, source: str, options: ReadingOptions, expected: Sequence[str]) -> Table:
     """A label, a tab and a text on each line. Quotes and further tabs belong to the text."""
     lines = list(enumerate(text.decode().split("\n"), 1))[options.skip or 0 :]
-    grid = Grid.of_rows((number, line.removesuffix("\r").split("\t", 1)) for number, line in lines if line.strip())
+    rows = itertools.dropwhile(lambda numbered: numbered[1].startswith("#") and "\t" not in numbered[1], lines)
+    grid = Grid.of_rows((number, line.removesuffix("\r").split("\t", 1)) for number, line in rows if line.strip())
     table = grid_table(grid, source, options, expected)
     if len(table.names) != 2:
         raise InputError(f"{source} does not have a label, a tab and a text on each line; give another --format")
@@ -85,21 +84,21 @@ def _read_grid(
         plain = _split(body, "\t", first_line)
         if len(np.unique(plain.without_empty_rows().lengths)) == 1:
             with contextlib.suppress(InputError):
-                quoted = Grid.of_rows(dialect.rows(body.rstrip(b"\r\n"), source, first_line))
+                quoted = Grid.of_rows(dialect.rows(body, source, first_line))
                 if len(quoted.lengths) == len(plain.lengths):
                     return quoted, dialect
             return plain, dialect._replace(quotes=False)
     try:
-        return Grid.of_rows(dialect.rows(body.rstrip(b"\r\n"), source, first_line)), dialect
+        return Grid.of_rows(dialect.rows(body, source, first_line)), dialect
     except InputError:
         if b'\\"' not in body:
             raise
-    return Grid.of_rows(dialect._replace(backslashes=True).rows(body.rstrip(b"\r\n"), source, first_line)), dialect
+    return Grid.of_rows(dialect._replace(backslashes=True).rows(body, source, first_line)), dialect
 
 
 def _split(body: bytes, delimiter: str, first_line: int) -> Grid:
     """Cut lines that have no quoting."""
-    lines = pl.Series(body.decode().rstrip("\r\n").split("\n"), dtype=pl.String).str.strip_chars_end("\r")
+    lines = pl.read_lines(body or b"\n").to_series().str.strip_chars_end("\r")
     if delimiter == SPACE:
         lines = lines.str.strip_chars().str.replace_all(r"[ \t]{2,}|\t", " ")
     fields = lines.str.split(delimiter)

@@ -41,9 +41,27 @@ def read_excel(content: bytes, source: str, options: ReadingOptions, expected: S
     if options.skip is None and any(map(any, head[:skip])):
         notices.append(f"Skipped {counted(skip, 'row')} above the table; --skip sets how many.")
     table = grid_table(grid.from_row(skip), source, options, expected)
-    kinds = {**table.kinds, **dict.fromkeys(_typed_thousands(book, name, grid, table), "written")}
+    kinds = table.kinds
+    if kinds and grid.cells.str.contains(r"^-?[\d.]+,\d+$").any():
+        kinds = grid_table(_with_typed_points_marked(book, name, grid).from_row(skip), source, options, expected).kinds
     reading = {"sheet": name, "skip": skip, **table.reading}
-    return table.replace(textual=False, kinds=kinds, reading=reading, notices=(*notices, *table.notices))
+
+    def originals(positions: Sequence[int]) -> list[pl.Series]:
+        columns = zip(positions, table.cells(positions), strict=True)
+        return [_as_shown(cells) if position in table.kinds else cells for position, cells in columns]
+
+    return table.replace(
+        textual=False, kinds=kinds, originals=originals, reading=reading, notices=(*notices, *table.notices)
+    )
+
+
+def _as_shown(cells: pl.Series) -> pl.Series:
+    """Booleans as such, and dates without the midnight that the library adds."""
+    if cells.drop_nulls().is_in(["TRUE", "FALSE"]).all():
+        return cells == "TRUE"
+    if cells.drop_nulls().str.contains(r"^\d{4}-\d\d-\d\d 00:00:00$").all():
+        return cells.str.head(10)
+    return cells
 
 
 def _candidates(names: list[str], sheet: str | None) -> list[str]:
@@ -78,22 +96,20 @@ def _grid(book: fastexcel.ExcelReader, sheet: fastexcel.ExcelSheet) -> Grid:
     exact = book.load_sheet(sheet.name, header_row=None, skip_rows=0, dtypes="float")
     numbers = pl.concat([column.alias("") for column in pl.DataFrame(exact)])
     is_rounded = (texts.cast(pl.Float64, strict=False) != numbers).fill_null(False)
-    cells = numbers.cast(pl.String).zip_with(is_rounded, texts).fill_null("").rechunk()
+    cells = numbers.cast(pl.String).zip_with(is_rounded, texts)
+    is_flag = texts.is_in(["true", "false"]) & numbers.is_not_null()
+    cells = texts.str.to_uppercase().zip_with(is_flag, cells).fill_null("").rechunk()
     grid = Grid(cells, np.full(sheet.width, sheet.height), None).transposed()
     return Grid(grid.cells, grid.lengths, np.arange(sheet.height) + 1)
 
 
-def _typed_thousands(book: fastexcel.ExcelReader, name: str, grid: Grid, table: Table) -> list[int]:
-    """The columns that hold `1.234` as text, in a sheet that also has numbers as text with a decimal comma."""
-    if not table.kinds or not grid.cells.str.contains(r"^-?[\d.]+,\d+$").any():
-        return []
+def _with_typed_points_marked(book: fastexcel.ExcelReader, name: str, grid: Grid) -> Grid:
+    """Make no plain number of `1.234` where it is text: beside decimal commas, it may be a thousand and more."""
     # Only a true number can be read as a boolean.
     flags = pl.DataFrame(book.load_sheet(name, header_row=None, skip_rows=0, dtypes="boolean"))
-    is_text = flags.select(pl.all().is_null()).to_numpy().ravel(order="C")
-    typed = grid.cells.filter(grid.cells.str.contains(r"^-?[1-9]\d{0,2}\.\d{3}$") & pl.Series(is_text)).implode()
-    plain = [position for position in range(len(table.names)) if position not in table.kinds]
-    dotted = [cells.filter(cells.str.contains(".", literal=True)) for cells in table.cells(plain)]
-    return [at for at, cells in zip(plain, dotted, strict=True) if len(cells) and cells.is_in(typed).all()]
+    is_text = pl.Series(flags.select(pl.all().is_null()).to_numpy().ravel(order="C"))
+    is_unclear = grid.cells.str.contains(r"^-?[1-9]\d{0,2}\.\d{3}$") & is_text
+    return Grid((grid.cells + "%").zip_with(is_unclear, grid.cells), grid.lengths, grid.lines)
 
 
 def _check_size(content: bytes, source: str) -> None:

@@ -22,7 +22,7 @@ def memory_table(data: Any, source: str = "data") -> Table:
         from scipy.sparse import csc_array
 
         return Table(source, default_names(data.shape[1]), csc_array(data), named=False, bare=True)
-    if hasattr(data, "columns") or hasattr(data, "collect"):
+    if hasattr(type(data), "collect") or hasattr(data, "columns"):
         return frame_table(data, source)
     try:
         array = (

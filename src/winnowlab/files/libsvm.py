@@ -148,10 +148,11 @@ class _Rows:
     def _numbers(self, tokens: Ints) -> Floats:
         values = self.tokens.numbers[tokens]
         unread = np.isnan(values)
-        complaint = "is not a number; correct it"
-        values[unread] = self.tokens.converted(
-            tokens[unread], float, lambda token: self.broken(token, f"{self.tokens.spelling(token)!r} {complaint}")
-        )
+
+        def error(token: int, _column: int) -> InputError:
+            return self.broken(token, f"{self.tokens.spelling(token)!r} is not a number; correct it")
+
+        values[unread] = self.tokens.converted(tokens[unread, None], [float], error)[:, 0]
         return values
 
     def _refuse(self, tokens: Ints, complaint: str) -> None:

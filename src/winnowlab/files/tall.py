@@ -40,9 +40,7 @@ def read_tall(
     if len(head) < 2 or len(set(map(len, head[:-1]))) > 1:
         return None
     named = has_header(head, expected) if options.header is None else options.header
-    reader = _Reader(
-        body.rstrip(b"\r\n") if body.endswith((b"\n\n", b"\n\r\n")) else body, dialect, len(head[0]), named
-    )
+    reader = _Reader(body, dialect, len(head[0]), named)
     frame = reader.typed(head[named:-1], options)
     if frame is None or not reader.is_regular(frame, has_quotes):
         return None

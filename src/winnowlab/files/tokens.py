@@ -1,7 +1,7 @@
 """Cutting the rows of ARFF and LIBSVM files into tokens, and reading the numbers among them in the same pass."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +11,7 @@ from winnowlab.core.arrays import Floats, Ints
 from winnowlab.core.jit import helper, kernel
 
 Bytes = NDArray[np.uint8]
+Converter = Callable[[str], float]
 
 NEWLINE, SPACE, COMMA, PERCENT, OPEN, CLOSE, QUOTE, APOSTROPHE, BACKSLASH = b"\n ,%{}\"'\\"
 _ZERO, _NINE, _POINT, _PLUS, _MINUS, _SMALL_E, _LARGE_E = b"09.+-eE"
@@ -48,23 +49,35 @@ class Tokens(NamedTuple):
         """The different spellings among these tokens, and which of them each token has."""
         slots = np.full(2 << len(tokens).bit_length(), -1)
         firsts, which = np.empty(len(tokens), np.int64), np.empty(len(tokens), np.int64)
-        starts, ends = self.starts[tokens], self.ends[tokens]
+        starts, ends = self.starts.take(tokens), self.ends.take(tokens)
         firsts = firsts[: _intern(self.text, starts, ends, slots, firsts, which)]
         text = self.text.data
         spans = zip(starts[firsts].tolist(), ends[firsts].tolist(), strict=True)
         return [str(text[start:end], "utf-8") for start, end in spans], which
 
-    def converted(self, tokens: Ints, convert: Callable[[str], float], error: Callable[[int], Exception]) -> Floats:
-        """What tokens are worth, with `?` as missing. The first that `convert` refuses raises its `error`."""
-        spellings, which = self.distinct(tokens)
-        values = np.full(len(spellings), np.nan)
-        for number, spelling in enumerate(spellings):
-            try:
-                if spelling != "?":
-                    values[number] = convert(spelling)
-            except (ValueError, KeyError, re.error):
-                raise error(int(tokens[np.argmax(which == number)])) from None
-        return values[which]
+    def converted(
+        self, tokens: Ints, converters: Sequence[Converter], error: Callable[[int, int], Exception]
+    ) -> Floats:
+        """What a table of tokens is worth, by each column's converter, with `?` as missing.
+
+        A token that is refused raises `error(token, column)`.
+        """
+        spellings, which = self.distinct(tokens.ravel())
+        which, values, worth = (
+            which.reshape(tokens.shape).T,
+            np.empty(tokens.shape[::-1]),
+            np.full(len(spellings), np.nan),
+        )
+        for column, convert in enumerate(converters):
+            cells = np.ascontiguousarray(which[column])
+            used = np.flatnonzero(np.bincount(cells)) if len(spellings) <= len(cells) else np.unique(cells)
+            for number in used.tolist():
+                try:
+                    worth[number] = np.nan if spellings[number] == "?" else convert(spellings[number])
+                except (ValueError, KeyError, re.error):
+                    raise error(int(tokens[np.argmax(cells == number), column]), column) from None
+            values[column] = worth[cells]
+        return values.T
 
     def lines(self, tokens: Ints) -> Ints:
         return np.searchsorted(np.flatnonzero(self.text == NEWLINE), self.starts[tokens]) + 1

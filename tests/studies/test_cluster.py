@@ -4,7 +4,7 @@ import os
 import socket
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
 import pytest
@@ -31,7 +31,7 @@ class Arriving(Dataset):
 
 @pytest.fixture
 def scheduler():
-    with LocalCluster(**LOCAL, scheduler_kwargs={"allowed_failures": 1, "dashboard": False}) as cluster:
+    with LocalCluster(**LOCAL, scheduler_kwargs={"dashboard": False}) as cluster:
         yield cluster
 
 
@@ -40,7 +40,13 @@ def start_worker(scheduler):
     started = []
 
     def start():
-        options = ["--no-nanny", "--no-dashboard", "--nthreads=1", "--host=127.0.0.1", "--dashboard-address=127.0.0.1:0"]
+        options = [
+            "--no-nanny",
+            "--no-dashboard",
+            "--nthreads=1",
+            "--host=127.0.0.1",
+            "--dashboard-address=127.0.0.1:0",
+        ]
         command = [sys.executable, "-m", "dask", "worker", scheduler.scheduler_address, *options]
         started.append(subprocess.Popen(command, cwd=Path(__file__).parents[2], stderr=subprocess.DEVNULL))
         return started[-1]
@@ -71,6 +77,22 @@ def test_a_killed_worker_changes_no_number_and_data_travels_once(scheduler, star
     assert not scheduler.scheduler.worker_plugins.keys() - {"shuffle"}
     for jobs in (1, 2):
         assert numbers(on_cluster) == numbers(compare(data, methods, jobs=jobs, **QUICK))
+
+
+def test_a_method_that_kills_its_workers_fails_alone(scheduler, start_worker, tmp_path):
+    (tmp_path / "die").touch()
+    scheduler.scheduler.allowed_failures = 0
+    methods = {"all": "all", "killer": Top(Probe(folder=str(tmp_path)), k=2)}
+    with ThreadPoolExecutor() as pool:
+        options = {"scheduler": scheduler.scheduler_address, "learner": "naive_bayes", "holdout": 0.3}
+        running = pool.submit(compare, small(), methods, **options)
+        while not running.done():
+            worker = start_worker()
+            wait_until(lambda worker=worker: worker.poll() is not None or running.done())
+            wait([running], timeout=0.5)
+    assert [(one.method, one.error) for one in running.result().failures] == [
+        ("killer", "the workers that ran this task died")
+    ]
 
 
 def test_a_scheduler_without_workers_is_an_error(scheduler, monkeypatch):

@@ -40,7 +40,9 @@ def test_a_test_file_gives_the_number_of_evaluate_and_a_test_that_fits(tmp_path)
     comparison = compare({"path": train, "test": test}, METHODS, **BAYES)
     expected = evaluate(train, METHODS[2], test=test, **BAYES).mean
     assert cells(comparison)["v1 -> v2", METHODS[2], "naive_bayes"].scores["auc"].mean == expected
-    assert "the paired t-test over the parts of the test rows" in comparison.summary.collections[0].standings[0].pair_test
+    assert (
+        "the paired t-test over the parts of the test rows" in comparison.summary.collections[0].standings[0].pair_test
+    )
 
 
 def test_shuffled_labels_are_at_chance_unless_the_selection_saw_them():
@@ -96,7 +98,9 @@ def test_predictions_give_the_scores_and_the_subsets_give_the_stability():
 
 
 def test_many_data_sets_get_double_scott_knott_friedman_and_wilcoxon():
-    comparison = compare([small(seed) for seed in range(8)], METHODS, folds=3, repeats=3, measure=["auc", "error"], **BAYES)
+    comparison = compare(
+        [small(seed) for seed in range(8)], METHODS, folds=3, repeats=3, measure=["auc", "error"], **BAYES
+    )
     (collection,) = comparison.summary.collections
     for standing in collection.standings:
         scores = [[cell.scores[standing.measure] for cell in data.cells] for data in collection.data]

@@ -2,11 +2,13 @@
 
 import contextlib
 import itertools
+import logging
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import CancelledError
 from typing import Any
 
 from distributed import Client, KilledWorker, WorkerPlugin, as_completed, get_worker
+from distributed.utils import silence_logging_cmgr
 
 from winnowlab.core.errors import InputError
 from winnowlab.studies.experiment import Experiment
@@ -51,7 +53,9 @@ def connected(address: str) -> Iterator[Client]:
         cure = "run again when it is back: the finished tasks are kept"
         raise InputError(f"lost contact with the Dask cluster at {address}; {cure}") from error
     finally:
-        client.close()
+        # Or Dask prints a traceback for the reconnection that closing cuts short.
+        with silence_logging_cmgr(logging.CRITICAL):
+            client.close()
 
 
 def run_on_cluster(
@@ -61,41 +65,38 @@ def run_on_cluster(
     jobs: Iterator[Job],
     save: Callable[[Outcome], None],
 ) -> None:
-    """Only a few jobs for each thread are on the cluster at a time. Dask itself moves those of a dead worker."""
+    """Dask itself moves the jobs of a dead worker to another."""
     with _cargo(client, name, experiments):
-        running: dict[Any, Job] = {}
-        finished = as_completed(loop=client.loop)
+        suspects = _run_together(client, name, jobs, save)
+        # Dask blames all the jobs of a worker that keeps dying. Run alone, only the guilty method fails.
+        for job in (part for suspect in suspects for part in suspect.by_method()):
+            if _run_together(client, name, iter([job]), save):
+                for task in job.tasks():
+                    save(Outcome(task, "the workers that ran this task died"))
 
-        def submit(job: Job) -> None:
+
+def _run_together(client: Client, name: str, jobs: Iterator[Job], save: Callable[[Outcome], None]) -> list[Job]:
+    """Keep a few jobs for each thread on the cluster, and give back those that Dask gave up on."""
+    running: dict[Any, Job] = {}
+    finished, given_up = as_completed(loop=client.loop), []
+
+    def fill() -> None:
+        room = _JOBS_PER_THREAD * max(1, sum(client.nthreads().values())) - len(running)
+        for job in itertools.islice(jobs, max(0, room)):
             future = client.submit(_run_on_worker, name, job, pure=False)
             running[future] = job
             finished.add(future)
 
-        def fill() -> None:
-            room = _JOBS_PER_THREAD * max(1, sum(client.nthreads().values())) - len(running)
-            for job in itertools.islice(jobs, max(0, room)):
-                submit(job)
-
-        fill()
-        for future in finished:
-            job = running.pop(future)
-            try:
-                outcomes = future.result()
-            except KilledWorker:
-                outcomes = _after_killed_workers(job, submit)
-            for outcome in outcomes:
+    fill()
+    for future in finished:
+        job = running.pop(future)
+        try:
+            for outcome in future.result():
                 save(outcome)
-            fill()
-
-
-def _after_killed_workers(job: Job, submit: Callable[[Job], None]) -> list[Outcome]:
-    """A job that kills every worker it meets is tried a method at a time, so that only the guilty one fails."""
-    parts = job.by_method()
-    if len(parts) == 1:
-        return [Outcome(task, "the workers that ran this task died") for task in job.tasks()]
-    for part in parts:
-        submit(part)
-    return []
+        except KilledWorker:
+            given_up.append(job)
+        fill()
+    return given_up
 
 
 @contextlib.contextmanager

@@ -73,7 +73,8 @@ def make_plan(
                 experiments.append(experiment)
     faults.raise_any()
     files = ("path", "test", "labels", "test_labels")
-    inputs = tuple(source.settings.get(key) for one in collections for source in one.sources for key in files)
+    named = [source.settings.get(key) for one in collections for source in one.sources for key in files]
+    inputs = tuple(item for given in named for item in (given if isinstance(given, tuple) else (given,)))
     record = {"folder": folder.resolve(), "study": document, "overrides": overrides, "part": part._asdict()}
     title, description = study.get("title", "Comparison"), study.get("description", "")
     return Plan(title, description, learners, measures, common.seed, rules, tuple(experiments), inputs, record)

@@ -19,16 +19,11 @@ from typing import Any
 
 import numpy as np
 
+import winnowlab as wl
 from benchmarks.harness import Result, clock, duration, race, require_same_work, table, timed
-from winnowlab.catalog.resolve import resolve
-from winnowlab.core.pool import threads
 from winnowlab.data.load import load
-from winnowlab.learners.base import Learner
-from winnowlab.selectors.base import Choice, SelectionMethod
-from winnowlab.selectors.pipeline import fit_pipeline
-from winnowlab.validation.context import Context
+from winnowlab.selectors.base import Choice
 from winnowlab.validation.folds import make_splits
-from winnowlab.validation.measures import Auc
 
 TABLES = ("PC4", "JM1", "JDT")
 _TALL = "random 50,000 x 20"
@@ -62,9 +57,8 @@ def run() -> Iterator[Result]:
 
 
 def select(X: np.ndarray, y: np.ndarray, learner: str, options: str, jobs: int = 1) -> Choice:
-    context = Context(resolve(_OURS.get(learner, learner), Learner), Auc())
-    with threads(jobs):
-        return fit_pipeline((), resolve(f"wrapper({options})", SelectionMethod), load(X, target=y), context).choice
+    learner = _OURS.get(learner, learner)
+    return wl.select(X, f"wrapper({options})", target=y, learner=learner, measure="auc", jobs=jobs).choice
 
 
 def beside_scikit_learn(learner: str, search: str, name: str) -> Result:
@@ -85,6 +79,9 @@ def beside_scikit_learn(learner: str, search: str, name: str) -> Result:
         peer_score = cross_val_score(estimator, selector.transform(scaled), y, **protocol).mean()
     n_subsets = sum(X.shape[1] - step for step in range(_ADDED if search == "forward" else _REMOVED))
     require_same_work(len(ours.result.trace) >= n_subsets and len(ours.result.columns) == k, "fewer subsets")
+    if learner == "logistic":  # The one model that is the same on both sides, and so shows that the folds are.
+        trace = ours.result.trace
+        require_same_work(abs(trace.scores[trace.path[-1]] - our_score) < 2e-3, "other folds or another model")
     require_same_work(abs(our_score - peer_score) < 0.03, f"AUCs of {our_score:.3f} and {peer_score:.3f}")
     work, target = f"{learner}, {search} to {k} of {X.shape[1]}", _target(_STEPWISE_TARGETS[learner][search], name)
     return race(work, name, ours.seconds, "scikit-learn", peer.seconds, target)

@@ -96,6 +96,12 @@ def test_the_loss_of_sure_predictions_is_within_its_stated_rounding_error():
     assert row_losses(rows, state, np.empty((2, len(rows.weights)))) == pytest.approx(0, abs=rows.noise)
 
 
+def test_a_test_value_of_any_size_gives_probabilities():
+    X, y, _ = mixed_table(0, n_columns=2, n_classes=3)
+    far = make_dataset([[1e308, 1e308], [-1e308, 1e308], [0, 0]], [0, 1, 2])
+    assert Logistic().predict(make_dataset(X / 100, y), far, 0).sum(axis=1) == pytest.approx(1)
+
+
 def test_the_classes_names_change_no_bit():
     X, y, nominal = mixed_table(0, n_classes=3)
     renamed = np.array([2, 0, 1])

@@ -28,6 +28,7 @@ from winnowlab.learners.softmax import softmax
 # Both are for Newton's decrement, which is twice the loss that a step expects to save, as shares of `loss_scale`.
 _CONVERGED = 1e-15
 _NEARLY_QUADRATIC = 1e-3
+_FARTHEST = 1e100  # in deviations: a test value beyond it could make log-odds infinite
 _MOST_STEPS = 300
 _MOST_HALVINGS = 60
 
@@ -53,6 +54,7 @@ class NewtonModels:
         for values, table in ((train, self._train), (test, self._test)):
             table[0] = 1
             encoding.columns(values, True, table[1:])
+        np.clip(self._test, -_FARTHEST, _FARTHEST, out=self._test)
         self._rows = rows
         self._firsts = encoding.sources.searchsorted(np.arange(train.n_columns + 1)) + 1
 

@@ -20,7 +20,8 @@ from winnowlab.learners.softmax import softmax
 
 _UNITS_PER_NAT = 2.0**36
 _LOG_FLOOR = math.log(1e-75)
-_NARROW = 0.125  # Below this, the series in `_log_mass` errs by about one unit at most.
+_STRIP_SERIES = tuple(1 / (4**term * math.factorial(2 * term + 1)) for term in range(1, 7))
+_NARROW = 1.6  # Below this, the series errs by less than a unit.
 _LEAST_DEVIATION = 1 / 6  # in steps of a column's precision
 _PRECISION_OF_A_CONSTANT = 0.01
 # The floor is on a density, so it would swallow every value of a column whose numbers are huge.
@@ -163,11 +164,15 @@ def _weigh_numbers(mean: float, deviation: float, precision: float, origin: floa
 def _log_mass(z: float, width: float, log_peak: float) -> float:
     """Of the standard normal curve around z >= 0. It comes from the upper tail, where `erfc` is accurate.
 
-    A narrow strip takes a series in its width, which is faster, and subtracts no two numbers that are all but equal.
+    A narrow strip takes a series in the even Hermite polynomials, which is faster and does not cancel.
     """
     if width * (z + 2) < _NARROW:
-        z2, w2 = z * z, width * width
-        return log_peak - z2 / 2 + w2 * ((z2 - 1) * (1 / 24) - w2 * (z2 * (z2 + 4) - 2) * (1 / 2880))
+        total, hermite, before, power = 1.0, 1.0, 0.0, 1.0
+        for term in range(len(_STRIP_SERIES)):
+            hermite, before = (z * z - (4 * term + 1)) * hermite - 2 * term * (2 * term - 1) * before, hermite
+            power *= width * width
+            total += _STRIP_SERIES[term] * power * hermite
+        return log_peak - z * z / 2 + math.log(total)
     return math.log((math.erfc((z - width / 2) * math.sqrt(0.5)) - math.erfc((z + width / 2) * math.sqrt(0.5))) / 2)
 
 
@@ -230,5 +235,9 @@ def _add_column(evidence: Ints, slot: int, zero_code: int, codes: Matrix, column
         by_code, total = evidence[label, slot:], sums[label]
         of_zero = by_code[zero_code]
         total[codes.n_rows] += sign * of_zero
-        for position in range(len(cells)):
-            total[rows[position]] += sign * (by_code[cells[position]] - of_zero)
+        if codes.sparse:
+            for position in range(len(cells)):
+                total[rows[position]] += sign * (by_code[cells[position]] - of_zero)
+        else:
+            for row in range(len(cells)):
+                total[row] += sign * (by_code[cells[row]] - of_zero)

@@ -7,9 +7,11 @@ sort of plain words does all the ordering, several times faster than finding the
 import numpy as np
 
 from winnowlab.core.arrays import Floats, Indices, Words
-from winnowlab.core.jit import kernel
+from winnowlab.core.bits import trailing_zeros
+from winnowlab.core.jit import helper, kernel
 
 _ONE = np.uint64(1)
+_WORD_BITS = 64
 
 
 def roc_areas(scores: Floats, y: Indices, weights: Floats, label: int) -> Floats:
@@ -58,30 +60,35 @@ def _pack(bits: Words, y: Indices, weights: Floats, label: int, keys: Words) -> 
 
 @kernel
 def _mann_whitney(sorted_keys: Words, areas: Floats) -> None:
-    """The sum of the positives' ranks, in a loop that vectorises. It counts a tie as a win, so ties are then halved."""
+    """The sum of the positives' ranks, less half the ties. Both loops vectorise; the second marks ties in a word."""
     n_rows = sorted_keys.shape[1]
     for model in range(len(areas)):
         keys = sorted_keys[model]
-        positives = ranks = mixed_ties = 0
+        positives = ranks = tied_pairs = 0
         for place in range(n_rows):
             is_positive = int(np.int64(keys[place] & _ONE))
             positives += is_positive
             ranks += place & -is_positive
-        for place in range(n_rows - 1):
-            mixed_ties += keys[place] ^ keys[place + 1] == _ONE
-        tied_pairs = last_negative = 0
-        for _ in range(mixed_ties):
-            while keys[np.uint64(last_negative)] ^ keys[np.uint64(last_negative + 1)] != _ONE:
-                last_negative += 1
-            start, stop = last_negative, last_negative + 1
-            while start >= 0 and keys[np.uint64(start)] == keys[last_negative]:
-                start -= 1
-            while stop < n_rows and keys[np.uint64(stop)] == keys[last_negative + 1]:
-                stop += 1
-            tied_pairs += (last_negative - start) * (stop - last_negative - 1)
-            last_negative = stop
+        for first in range(0, n_rows - 1, _WORD_BITS):
+            block, marks = keys[first : first + _WORD_BITS + 1], np.uint64(0)
+            for place in range(len(block) - 1):
+                marks |= np.uint64(block[place] ^ block[place + 1] == _ONE) << np.uint64(place)
+            while marks:
+                tied_pairs += _pairs_tied_at(keys, first + trailing_zeros(marks))
+                marks &= marks - _ONE
         wins = ranks - positives * (positives - 1) // 2
         areas[model] = (wins - tied_pairs / 2) / (positives * (n_rows - positives))
+
+
+@helper
+def _pairs_tied_at(keys: Words, last_negative: int) -> int:
+    """The run of negatives that ends here, times the run of positives of the same score that follows it."""
+    negative, start, stop = keys[last_negative], last_negative, last_negative + 1
+    while start >= 0 and keys[np.uint64(start)] == negative:
+        start -= 1
+    while stop < len(keys) and keys[np.uint64(stop)] == negative + _ONE:
+        stop += 1
+    return (last_negative - start) * (stop - last_negative - 1)
 
 
 @kernel

@@ -51,7 +51,7 @@ def expected_rows(output):
 
 def read_back(path):
     if path.suffix == ".arff":
-        table = read_table(path, ReadingOptions())
+        table = read_table(str(path), ReadingOptions())
         return pl.DataFrame(dict(zip(table.names, table.cells(range(len(table.names))), strict=True)))
     if path.suffix in (".csv", ".tsv"):
         with path.open(newline="", encoding="utf-8") as file:
@@ -111,7 +111,7 @@ def test_scipy_reads_our_arff_with_the_target_last(tmp_path):
     rows, about = loadarff(tmp_path / "out.arff")
     assert (about.names(), rows[0].tolist()) == (["a b", "day", "y"], (0.1, 86400, b"yes"))
     write_table(dataclasses.replace(output, weights=np.array([0.5, 1])), tmp_path / "out.arff")
-    table = read_table(tmp_path / "out.arff", ReadingOptions())
+    table = read_table(str(tmp_path / "out.arff"), ReadingOptions())
     assert_array_equal(table.numbers, numbers[:, [1, 2, 0]])
     assert (table.kinds[1], table.weights.tolist()) == ("date", [0.5, 1])
 

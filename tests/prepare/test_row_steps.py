@@ -132,3 +132,9 @@ def test_a_test_set_gets_the_same_columns_and_noise_of_its_own():
     assert left == (listed[0],)
     assert "In the test set: clean dropped 1 row equal to an earlier one." in data.notices
     assert "ran before the other steps" in data.notices[0]
+
+
+def test_clean_after_impute_leaves_the_rows_that_impute_fills():
+    data = make_dataset([[1], [2], [NAN]], [0, 1, 0])
+    assert run_once(steps("impute", "clean"), data, None, 0)[0].n_rows == 3
+    assert run_once(steps("clean", "impute"), data, None, 0)[0].n_rows == 2

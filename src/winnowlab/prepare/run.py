@@ -1,11 +1,14 @@
 """Running a list of steps."""
 
+import dataclasses
 from collections.abc import Collection, Sequence
 
 from winnowlab.core.seeds import derive
 from winnowlab.data.dataset import Dataset
 from winnowlab.prepare.base import DatasetStep, Step, Transform
+from winnowlab.prepare.clean import Clean
 from winnowlab.prepare.edits import noted
+from winnowlab.prepare.impute import Impute
 
 
 def fit_steps(steps: Sequence[Step], train: Dataset, seed: int) -> tuple[Dataset, tuple[Transform, ...]]:
@@ -26,8 +29,8 @@ def run_once(
 
     The columns of `keep` are never dropped. What happens to `test` is told in the notices of `data`.
     """
-    once = [step for step in steps if step.runs_once]
-    if once != list(steps[: len(once)]):
+    once = [_ahead_of(steps[:place], step) for place, step in enumerate(steps) if step.runs_once]
+    if not all(step.runs_once for step in steps[: len(once)]):
         data = noted(data, "clean and add_noise change the data set itself, so they ran before the other steps.")
     for step, step_seed in _seeded(once, seed):
         assert isinstance(step, DatasetStep)
@@ -48,6 +51,12 @@ def run_all(steps: Sequence[Step], data: Dataset, seed: int, keep: Collection[st
         step.check(data)
         data = step.prepare(data, step_seed, keep)
     return data
+
+
+def _ahead_of(earlier: Sequence[Step], step: Step) -> Step:
+    """A `clean` that was meant to follow `impute` must leave it the rows to fill."""
+    is_filled = any(isinstance(other, Impute) and other.by != "drop" for other in earlier)
+    return dataclasses.replace(step, missing=False) if isinstance(step, Clean) and is_filled else step
 
 
 def _seeded(steps: Sequence[Step], seed: int) -> list[tuple[Step, int]]:

@@ -73,6 +73,12 @@ def test_a_budget_of_seconds_ends_a_search_within_one_parents_moves(search, monk
     assert len(landscape.asked) == 5
 
 
+@pytest.mark.parametrize("search", ["genetic(generations=1000000000)", "las_vegas(patience=1000000000)"])
+def test_seconds_run_out_even_when_every_subset_is_known(search, monkeypatch):
+    monkeypatch.setattr(budget, "time", types.SimpleNamespace(monotonic=itertools.count().__next__))
+    assert run(with_option(search, "seconds=100"), lambda _: 0, 2).ending == "budget"
+
+
 @each_search
 def test_ctrl_c_gives_the_best_so_far_only_where_it_may(search):
     def interrupted():

@@ -141,6 +141,10 @@ def test_genetic_evolves_and_stops_early_when_told():
     assert len(run("genetic(patience=2)", lambda _: 0, 30).trace) < full / 2
 
 
+def test_genetic_still_breeds_under_a_tight_size_limit():
+    assert len(run("genetic", sum, 2000, k=30).trace) > 40
+
+
 def test_crossovers_swap_what_they_should():
     rng = np.random.default_rng(0)
     seen = {c: {tuple(swapped_places(c, 3, rng)) for _ in range(200)} for c in typing.get_args(Crossover)}

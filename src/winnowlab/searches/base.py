@@ -70,7 +70,7 @@ class Search(Method, ABC, kind="search"):
     def run(self, task: Task, sequel: Sequel | None = None) -> Outcome:
         self.check(task.space, task.goal)
         with track("searching subsets", self.evaluations) as advance:
-            walk = Walk(task, Budget(task.objective, self.evaluations, self.seconds, task.interruptible, advance).score)
+            walk = Walk(task, Budget(task.objective, self.evaluations, self.seconds, task.interruptible, advance))
             ending: Ending = "finished"
             try:
                 found = walk.accept(self.explore(walk))

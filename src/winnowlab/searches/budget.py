@@ -28,14 +28,21 @@ class Budget:
         self._objective, self._advance = objective, advance
         self._evaluations = evaluations or math.inf
         self._deadline = time.monotonic() + (seconds or math.inf)
+        self._has_scored = False
         self._slice = thread_count() if sliced or seconds else math.inf
+
+    def check_time(self) -> None:
+        """The first subset is scored however short the time, so that there is an answer."""
+        if self._has_scored and time.monotonic() >= self._deadline:
+            raise BudgetSpent
 
     def score(self, moves: Moves) -> Iterator[Floats]:
         done = 0
         while done < moves.n_moves:
-            started = time.monotonic()
-            if self._evaluations == 0 or started >= self._deadline:
+            self.check_time()
+            if self._evaluations == 0:
                 raise BudgetSpent
+            started, self._has_scored = time.monotonic(), True
             count = int(min(moves.n_moves - done, self._evaluations, self._slice))
             yield self._objective.score(moves.between(done, done + count)).overall
             done += count

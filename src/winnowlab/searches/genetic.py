@@ -60,7 +60,10 @@ class Genetic(Search, name="genetic"):
         return walk.best(self.fewest) or best
 
     def _founder(self, space: Space, rng: np.random.Generator) -> Flags:
-        return space.fill(rng.permutation(space.n_units), rng.binomial(space.n_units, self.p_initialize), self.fewest)
+        count = rng.binomial(space.n_units, self.p_initialize)
+        # Cut down to the limit itself, it would have hardly any offspring that fit.
+        count = count if count <= space.room else int(rng.integers(space.room + 1))
+        return space.fill(rng.permutation(space.n_units), count, self.fewest)
 
     def _breed(self, parents: list[Flags], space: Space, rng: np.random.Generator) -> list[Flags]:
         """The parents, their children, and a mutant of each. New subsets that break the size limits are dropped."""

@@ -7,8 +7,9 @@ import numpy as np
 
 from winnowlab.core.arrays import Flags, Floats, Ints
 from winnowlab.core.subsets import Moves, Objective
+from winnowlab.searches.budget import Budget
 from winnowlab.searches.space import Space
-from winnowlab.searches.trace import Scorer, Trace
+from winnowlab.searches.trace import Trace
 
 
 class Goal(NamedTuple):
@@ -53,16 +54,17 @@ class Neighbours(NamedTuple):
 
 
 class Walk:
-    def __init__(self, task: Task, scorer: Scorer) -> None:
+    def __init__(self, task: Task, budget: Budget) -> None:
         self.task, self.space = task, task.space
         self.trace = Trace(task.names, task.goal.name, task.goal.sign)
-        self._scorer = scorer
+        self._budget = budget
         self._answer = self.space.nothing()
         self._gains = np.full(self.space.n_units, np.nan)
 
     def enter(self, flips: Ints, starts: Ints) -> Ints:
         """Score subsets given as runs of units, and give their entries."""
-        return self.trace.enter(self.space.moves(self.space.nothing(), flips, starts), self._scorer)
+        self._budget.check_time()  # A random search can go on for ever among subsets that need no scoring.
+        return self.trace.enter(self.space.moves(self.space.nothing(), flips, starts), self._budget.score)
 
     def points(self, subsets: Sequence[Flags]) -> list[Point]:
         _, flips, starts = Moves.of([], [np.flatnonzero(held) for held in subsets])
@@ -70,11 +72,11 @@ class Walk:
         return list(map(Point, subsets, self.trace.merits(entries).tolist(), entries.tolist()))
 
     def point(self, held: Flags) -> Point:
-        entries = self.trace.enter(self.space.alone(held), self._scorer)
+        entries = self.trace.enter(self.space.alone(held), self._budget.score)
         return Point(held, float(self.trace.merits(entries)[0]), int(entries[0]))
 
     def neighbours(self, parent: Point, units: Ints) -> Neighbours:
-        entries = self.trace.enter(self.space.moves(parent.held, units, np.arange(len(units) + 1)), self._scorer)
+        entries = self.trace.enter(self.space.moves(parent.held, units, np.arange(len(units) + 1)), self._budget.score)
         scores = self.trace.merits(entries)
         if parent.score > -np.inf:
             self._gains[units] = np.where(parent.held[units], parent.score - scores, scores - parent.score)

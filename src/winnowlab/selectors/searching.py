@@ -23,7 +23,7 @@ _ENDINGS = {
     "budget": "The search's budget ran out, so this is its best subset until then.",
     "interrupted": "The search was interrupted, so this result is partial: its best subset until then.",
 }
-_GUESSED = " It had not reached the size asked for; the last steps follow the columns' latest scores."
+_GUESSED = " It had scored no subset of the right size, so the last steps follow the columns' latest gains."
 
 
 class SearchingSelector(SelectionMethod):
@@ -73,7 +73,8 @@ class SearchingSelector(SelectionMethod):
         self, context: Context, outcome: Outcome, reasons: list[str], scores: Floats | None, remark: str = ""
     ) -> Choice:
         trace, n_kept = outcome.trace, len(outcome.columns)
-        kept = f"kept {counted(n_kept, 'column')}" if n_kept else "found no column that helps"
+        found_none = n_kept == 0 and outcome.ending == "finished"
+        kept = "found no column that helps" if found_none else f"kept {counted(n_kept, 'column')}"
         summary = f"Scored {counted(len(trace), 'subset')} by {trace.objective} with {self.search.name}, and {kept}"
         summary += f"; {remark}." if remark else "."
         if outcome.ending in _ENDINGS:

@@ -90,7 +90,7 @@ class Comparison(Shown):
         where = f"{data[0].name} (positive: {data[0].positive})" if len(data) == 1 else counted(len(data), "data set")
         validations = list(dict.fromkeys(one.validation for one in data))
         how = validations[0] if len(validations) == 1 else "each with its own splits"
-        yield f"{standing.learner} on {where}, {how}. Groups by {standing.grouping}."
+        yield f"{standing.learner} on {where}, {how}." + (standing.grouping and f" Groups by {standing.grouping}.")
         if test := standing.omnibus:
             yield (
                 f"Friedman p = {test.p:.2g}, Iman-Davenport p = {test.f_p:.2g}; "

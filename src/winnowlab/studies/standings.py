@@ -7,7 +7,7 @@ import numpy as np
 
 from winnowlab import stats
 from winnowlab.core.arrays import Floats, Ints
-from winnowlab.core.errors import counted, listing
+from winnowlab.core.errors import listing
 from winnowlab.stats.ranks import mid_ranks
 from winnowlab.studies.keys import Grouping
 from winnowlab.studies.pairs import compare_pairs
@@ -53,7 +53,7 @@ def standing(
     can_test = len(methods) > 1 and any(len(table) > 1 for table in replicates)
     if len(methods) > 1:
         notes += (*_limits(data, replicates, omnibus, alpha), *pair_notes)
-    grouping = _grouping_in_words(data, rules) if can_test else "no test"
+    grouping = _grouping_in_words(data, rules) if can_test else ""
     conclusion = _conclusion(places, methods, measure, can_test)
     return Standing(*heading, grouping, tuple(places), omnibus, pair_test, pairs, conclusion, notes)
 
@@ -122,8 +122,7 @@ def _limits(
     if any(one.replicates in ("repeats", "splits") for one in data):
         notes.append("Repeats share their rows, so a data set's groups are finer than new data would support.")
     if omnibus is None:
-        have = counted(len(data), "data set")
-        notes.append(f"Friedman's test needs {_LEAST_FOR_FRIEDMAN} data sets, and is not made for {have}.")
+        notes.append(f"Friedman's test is left out, as it needs {_LEAST_FOR_FRIEDMAN} data sets.")
     elif omnibus.p >= alpha:
         notes.append("Friedman's test finds no difference among the methods, so read the groups with care.")
     return notes

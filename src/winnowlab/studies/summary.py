@@ -117,7 +117,7 @@ class Standing:
     measure: str
     higher_is_better: bool
     data: tuple[str, ...]
-    grouping: str  # the test that made the groups, in words
+    grouping: str  # the test that made the groups, in words; empty if there is none
     places: tuple[Place, ...]  # the best first
     omnibus: Omnibus | None  # None with too few data sets or methods
     pair_test: str  # the test of the pairs, in words; empty if there is none

@@ -102,6 +102,11 @@ def test_one_r_cannot_learn_a_class_from_other_rows_of_its_group():
     assert scores_of("one_r", data.replace(groups=groups)) == 0.5
 
 
+def test_mic_refuses_grids_that_would_not_fit_in_memory():
+    with pytest.raises(InputError, match="lower alpha"):
+        scores_of("mic(alpha=1)", make_dataset(np.arange(20_000)[:, np.newaxis], np.arange(20_000) % 2))
+
+
 def test_one_r_refuses_one_fold():
     with pytest.raises(InputError, match="folds cannot be 1"):
         resolve("one_r(folds=1)", Ranker)

@@ -125,10 +125,11 @@ def _best_cut(before: Floats, low: int, high: int, logs: Floats) -> int:
     """The first level above the cut that leaves the least entropy, or `low` if no cut gains anything."""
     least, weight, _ = run_entropy(before, low, high, logs)
     best, margin = low, _TIE * weight
+    to_beat = least - margin
     for middle in range(low + 1, high):
         bits = run_entropy(before, low, middle, logs)[0] + run_entropy(before, middle, high, logs)[0]
-        if bits < least - margin:
-            least, best = bits, middle
+        if bits < to_beat:
+            to_beat, best = bits - margin, middle
     return best
 
 

@@ -37,10 +37,11 @@ class Missing(enum.IntEnum):
 
 def class_scores(data: Dataset, bins: Codes, statistic: Statistic, missing: Missing = Missing.SPREAD) -> Floats:
     scores, class_weights = np.empty(data.n_features), data.class_weights
+    rules = int(statistic), int(missing)  # Numba is slow to find the type of an enum.
 
     def score_columns(start: int, stop: int) -> None:
         scratch = blank_table(bins, data.n_classes + 1), np.empty(data.n_classes)
-        _score_columns(bins, data.y, data.weights, class_weights, statistic, missing, start, stop, *scratch, scores)
+        _score_columns(bins, data.y, data.weights, class_weights, *rules, start, stop, *scratch, scores)
 
     parallel_blocks(score_columns, data.n_features, 3 * bins.matrix.cells_per_column)
     return scores
@@ -52,8 +53,8 @@ def _score_columns(
     y: Indices,
     weights: Floats,
     class_weights: Floats,
-    statistic: Statistic,
-    missing: Missing,
+    statistic: int,
+    missing: int,
     start: int,
     stop: int,
     table: Floats,
@@ -74,7 +75,7 @@ def _score_columns(
 
 
 @helper
-def _score(statistic: Statistic, table: Floats, height: int, width: int, totals: Floats) -> float:
+def _score(statistic: int, table: Floats, height: int, width: int, totals: Floats) -> float:
     if statistic == Statistic.SYMMETRICAL_UNCERTAINTY:
         return symmetrical_uncertainty(table, height, width, totals)
     if statistic == Statistic.SIGNIFICANCE:

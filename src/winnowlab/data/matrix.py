@@ -14,7 +14,7 @@ from winnowlab.core.runs import take_runs
 if TYPE_CHECKING:
     from scipy.sparse import csc_array
 
-_TRANSPOSED_ROWS = 256
+_TRANSPOSED_ROWS = 512
 
 
 class Matrix(NamedTuple):

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from winnowlab.core.arrays import Floats, Indices, Ints
+from winnowlab.core.errors import InputError
 from winnowlab.core.jit import helper, kernel
 from winnowlab.core.method import param
 from winnowlab.core.pool import parallel_blocks
@@ -23,6 +24,7 @@ from winnowlab.validation.context import Context
 # Entropies are whole multiples of 2**-54 bits a row, since the least of whole numbers vectorises and of floats not.
 _FIXED_POINT = 2.0**54
 _ROUNDING = 1e-13
+_MOST_STATES = 1 << 27  # a gigabyte for each thread
 _MIXED = -1
 
 
@@ -39,13 +41,16 @@ class Mic(Ranker, name="mic"):
         longest = max(int(codes.level_counts.max()), data.n_classes)
         most_parts = min(longest, int(max(data.weights.sum() ** self.alpha, 4) / 2))
         most_clumps = min(longest, self.clumps * most_parts)
+        if most_parts * most_clumps > _MOST_STATES:
+            raise InputError(f"mic would need grids of {most_parts:,} parts; lower alpha, the rows or their weights")
         task = (codes, ordered.y, data.weights, ordered.class_weights, float(self.alpha), self.clumps)
 
         def score_columns(start: int, stop: int) -> None:
             table = blank_table(codes, data.n_classes)
             before = np.empty((most_clumps + 1) * min(most_parts, data.n_classes) + data.n_classes * most_parts)
             least = np.empty((most_parts, most_clumps + 1), np.int64)
-            scratch = _Scratch(logs, *np.empty((2, longest)), *np.empty((5, longest + 1), np.int64), before, least)
+            sizes, numbers = np.empty((2, longest)), np.empty((5, longest + 1), np.int64)
+            scratch = _Scratch._make((logs, *sizes, *numbers, before, least))
             _score_columns(*task, start, stop, table, np.empty(table.size), scratch, scores)
 
         work = codes.matrix.cells_per_column + most_clumps**2 * most_parts

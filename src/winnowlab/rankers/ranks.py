@@ -33,7 +33,7 @@ class RankCorrelation(Ranker):
 
     def scores(self, data: Dataset, context: Context) -> Floats:
         codes, scores = data.codes, np.empty(data.n_features)
-        task = (self.coefficient, codes, data.label_counts > 0, data.y, data.weights, data.class_weights)
+        task = (int(self.coefficient), codes, data.label_counts > 0, data.y, data.weights, data.class_weights)
 
         def score_columns(start: int, stop: int) -> None:
             table = blank_table(codes, data.n_classes)
@@ -64,7 +64,7 @@ class Gamma(RankCorrelation, name="gamma"):
 
 @kernel
 def _score_columns(
-    coefficient: _Coefficient,
+    coefficient: int,
     codes: Codes,
     nominal: Flags,
     y: Indices,
@@ -97,9 +97,7 @@ def _score_columns(
 
 
 @helper
-def _correlate(
-    coefficient: _Coefficient, table: Floats, height: int, known: Floats, total: float, sizes: Floats
-) -> float:
+def _correlate(coefficient: int, table: Floats, height: int, known: Floats, total: float, sizes: Floats) -> float:
     below, rank_squares, untied = 0.0, 0.0, 0.0
     for line in range(height):
         sizes[line] = size = line_total(table, line, len(known))

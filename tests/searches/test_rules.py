@@ -141,8 +141,9 @@ def test_genetic_evolves_and_stops_early_when_told():
     assert len(run("genetic(patience=2)", lambda _: 0, 30).trace) < full / 2
 
 
-def test_genetic_still_breeds_under_a_tight_size_limit():
-    assert len(run("genetic", sum, 2000, k=30).trace) > 40
+def test_genetic_founders_that_break_the_size_limit_are_cut_to_any_size_within_it():
+    trace = run("genetic(population=100, generations=1, p_crossover=0, p_mutation=0)", len, 2000, k=5).trace
+    assert set(trace.sizes) == {1, 2, 3, 4, 5}
 
 
 def test_crossovers_swap_what_they_should():

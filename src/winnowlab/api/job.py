@@ -46,7 +46,7 @@ def start_job(source: Any, test: Any = None, **options: Unpack[JobOptions]) -> J
     learner, measure = resolve(given.pop("learner", "forest"), Learner), resolve(given.pop("measure", "auc"), Measure)
     steps = tuple(resolve(step, Step) for step in as_list(given.pop("steps", ())))
     context = Context(learner, measure, whole_number("seed", given.pop("seed", 0)), keep=as_names(given.get("keep")))
-    folds = given.pop("folds") if is_fold_plan(given.get("folds")) else "given" if "folds" in given else None
+    folds: Any = given.pop("folds") if is_fold_plan(given.get("folds")) else "given" if "folds" in given else None
     folds = int(folds) if isinstance(folds, numbers.Integral) else folds
     loaded = load(source, **given)
     held_out = None if test is None else _load_test(test, loaded, given)

@@ -30,7 +30,7 @@ _LARGEST_WHOLE = 2**62
 _type_hints: Callable[[type], dict[str, Any]] = functools.cache(typing.get_type_hints)
 
 
-def resolve(given: object, kind: type[Kind] | Any) -> Kind:
+def resolve(given: object, kind: type[Kind]) -> Kind:
     """`given` as a method of this kind. Where a selector is wanted, a ranker means `top(ranker)`."""
     kinds = (SelectionMethod, Ranker) if kind is SelectionMethod else (kind,)
     if isinstance(given, str):

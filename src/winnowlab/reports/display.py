@@ -65,7 +65,8 @@ def printable(text: object) -> str:
 
 def cell_text(value: object) -> str:
     if isinstance(value, float | np.floating):
-        return "" if math.isnan(value) else f"{value:,.0f}" if 1e4 <= abs(value) < 1e9 else f"{value:#.4g}".rstrip(".")
+        number = float(value)
+        return "" if math.isnan(number) else f"{number:,.0f}" if 1e3 <= abs(number) < 1e9 else f"{number:#.4g}"
     if isinstance(value, int | np.integer) and not isinstance(value, bool):
         return f"{value:,}"
     return "" if value is None else printable(value)

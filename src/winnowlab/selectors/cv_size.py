@@ -9,6 +9,7 @@ from winnowlab.core.arrays import Floats, Ints
 from winnowlab.core.pool import parallel_map
 from winnowlab.core.subsets import Moves
 from winnowlab.data.dataset import Dataset
+from winnowlab.data.repeats import first_equal_rows
 from winnowlab.selectors.base import SizeCurve
 from winnowlab.validation.context import Context
 from winnowlab.validation.folds import Split, make_splits
@@ -44,6 +45,7 @@ def cross_validated_size(
         scores = context.measure.sign * context.measure.score_each(truth, probabilities)
         return _Fold(scores, Auc().score_each(truth, probabilities), _chance_variance(test, probabilities[-1]))
 
+    data = _with_copies_grouped(data) if isinstance(context.folds, int | None) else data
     can_split = data.n_rows > 1 and (data.groups is None or np.ptp(data.groups) > 0)
     splits = make_splits(data, context.folds or n_folds, seed=context.seed) if can_split else []
     folds = parallel_map(validate, splits, "choosing the size")
@@ -64,6 +66,15 @@ def candidate_sizes(fewest: int, most: int) -> Ints:
     """Every small size, and then ever wider steps."""
     doubling = (1 << power for power in range(6, most.bit_length()))
     return np.unique(np.clip([fewest, *_SMALL_SIZES, *doubling, most], fewest, most))
+
+
+def _with_copies_grouped(data: Dataset) -> Dataset:
+    """Where columns outnumber the distinct rows, equal rows are no coincidence: a copy must not test its original."""
+    if data.groups is not None or data.time is not None:
+        return data
+    originals = first_equal_rows(data)
+    n_distinct = int((originals == np.arange(data.n_rows)).sum())
+    return data.replace(groups=originals) if n_distinct < data.n_rows and n_distinct <= data.n_features else data
 
 
 def _standard_errors(by_fold: Floats) -> Floats:

@@ -3,8 +3,10 @@
 from typing import Any
 
 import numpy as np
+from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
+from numpy.typing import NDArray
 
 from winnowlab.core.jit import helper
 
@@ -21,6 +23,28 @@ def _counting_instruction(emit: Any) -> Any:
 
 _ctpop = _counting_instruction(lambda builder, word, _: builder.ctpop(word))
 _cttz = _counting_instruction(lambda builder, word, zero_is_poison: builder.cttz(word, zero_is_poison))
+
+
+def _mask_taker(_context: Any, flags: Any, _word: Any) -> Any:
+    def codegen(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        zeros = ir.Constant(ir.VectorType(ir.IntType(8), 64), None)
+        cells = context.make_array(flags)(context, builder, arguments[0]).data
+        block = builder.gep(builder.bitcast(cells, zeros.type.as_pointer()), [arguments[1]])
+        mask = builder.icmp_unsigned("!=", builder.load(block, align=1), zeros)
+        builder.store(zeros, block, align=1)
+        return builder.bitcast(mask, ir.IntType(64))
+
+    return types.uint64(flags, types.int64), codegen
+
+
+_take_mask = intrinsic(_mask_taker)
+
+
+@helper
+def take_bits(flags: NDArray[np.uint8], word: int) -> np.uint64:
+    """The 64 flags from number 64 * word on as one word of bits, in a vector instruction or two. It clears them."""
+    bits: np.uint64 = _take_mask(flags, word)
+    return bits
 
 
 @helper

@@ -1,1 +1,1 @@
-"""The random forest: `learner` drives it, `trees` grows it, `cuts` and `buckets` find each node's split."""
+"""The random forest: `learner` drives it, `trees` grows it, `buckets`, `cuts` and `parting` split a node."""

@@ -3,21 +3,23 @@
 import numpy as np
 
 from winnowlab.core.arrays import Indices
-from winnowlab.core.bits import popcount
+from winnowlab.core.bits import popcount, take_bits
 from winnowlab.core.jit import helper
 from winnowlab.data.matrix import Matrix, stored_cells, stored_rows
 from winnowlab.learners.forest.state import Training, Work
 
 # A binary search for a row costs about as much as walking this many stored cells.
 _SEARCH_STEPS = 16
+# Scanning this many empty buckets costs about as much as ranking the keys.
+_SPARE_BUCKETS = 16
+_STRIPES = 4
 
 
 @helper
 def set_entry(training: Training, work: Work, entry: int, row: int) -> None:
-    weight = training.weights[row] * work.draws[training.units[row]]
-    work.entry_lanes[entry] = training.lanes[row]
-    work.entry_amounts[2 * entry] = weight
-    work.entry_amounts[2 * entry + 1] = weight * training.targets[row]
+    work.entry_amounts[entry] = work.drawn_amounts[row]
+    if training.n_lanes > 1:
+        work.entry_lanes[entry] = training.lanes[row]
 
 
 @helper
@@ -50,107 +52,95 @@ def find_stored(matrix: Matrix, column: int, rows: Indices, work: Work) -> int:
 
 @helper
 def fill_buckets(training: Training, work: Work, column: int, rows: Indices) -> tuple[int, bool]:
-    """Fill buckets from 1 up, in the order of their codes. Returns the last, and whether bucket b is code b - 1.
+    """Add each entry to the bucket after its key. Returns the last bucket, and `ranked`.
 
-    A column with few levels gets a bucket for each. Otherwise only the levels at this node get one.
+    A column with few levels has its codes as keys. Otherwise the keys are `ranked`: the codes' ranks at this node.
     """
-    codes = training.codes
+    codes, n_lanes = training.codes, training.n_lanes
     cells = stored_cells(codes.matrix, column)
-    top_code = codes.level_starts[column + 1] - codes.level_starts[column] - 1 + codes.has_missing[column]
-    count = len(rows)
+    count, has_zeros = len(rows), False
     if codes.matrix.sparse:
         count = find_stored(codes.matrix, column, rows, work)
         if count == 0:
-            return 0, True
+            return 0, False
         for entry in range(count):
             work.entry_codes[entry] = cells[work.entry_cells[entry]]
             set_entry(training, work, entry, rows[work.entry_places[entry]])
-    elif top_code < _direct_limit(count):
-        for entry in range(count):
-            _add_entry(training.n_lanes, work, entry, cells[rows[entry]])
-        return top_code + 1, True
+        has_zeros = count < len(rows)  # One entry stands for them all, and is filled in last.
+        work.entry_codes[count], work.entry_amounts[count] = codes.zero_codes[column], 0
+        count += has_zeros
     else:
         for entry in range(count):
             work.entry_codes[entry] = cells[rows[entry]]
-
-    has_zeros = count < len(rows)
-    work.entry_codes[count] = codes.zero_codes[column]
-    shift, n_keys = _shift_to_fit(top_code, count), count + has_zeros
-    keys = work.entry_codes
-    if shift:
-        keys = work.entry_keys
-        top_code = _close_gaps(work, n_keys, top_code, shift)
-    last = _mark_keys(work, keys, n_keys, top_code)
-    for entry in range(count):
-        rank = _rank(work, keys[entry])
-        work.bucket_codes[rank + 1] = work.entry_codes[entry]
-        _add_entry(training.n_lanes, work, entry, rank)
+    last = codes.level_starts[column + 1] - codes.level_starts[column] + codes.has_missing[column]
+    ranked = last > count + _SPARE_BUCKETS
+    if ranked:
+        last = _rank_codes(work, count, last - 1)
+    keys = work.entry_keys if ranked else work.entry_codes
+    if n_lanes == 1 and 2 * _STRIPES * last < count:
+        _add_in_stripes(work, count, last)
+    elif n_lanes == 1:
+        for entry in range(count):
+            work.buckets[keys[entry] + 1] += work.entry_amounts[entry]
+    else:
+        for entry in range(count):
+            work.buckets[np.uint32(n_lanes) * (keys[entry] + 1) + work.entry_lanes[entry]] += work.entry_amounts[entry]
     if has_zeros:
-        zeros = _rank(work, keys[count]) + 1
-        work.bucket_codes[zeros] = codes.zero_codes[column]
-        for lane in range(training.n_lanes):
+        for lane in range(n_lanes):
             rest = work.totals[lane]
             for bucket in range(1, last + 1):
-                rest -= work.buckets[bucket * training.n_lanes + lane]
-            work.buckets[zeros * training.n_lanes + lane] = rest
-    return last, False
+                rest -= work.buckets[bucket * n_lanes + lane]
+            work.buckets[(keys[count - 1] + 1) * n_lanes + lane] = rest
+    return last, ranked
 
 
 @helper
-def _direct_limit(count: int) -> int:
-    return count + 16
-
-
-@helper
-def _add_entry(n_lanes: int, work: Work, entry: int, rank: np.uint32) -> None:
-    if n_lanes == 2:
-        work.buckets[2 * rank + 2] += work.entry_amounts[2 * entry]
-        work.buckets[2 * rank + 3] += work.entry_amounts[2 * entry + 1]
-    else:
-        first = np.uint32(n_lanes) * (rank + 1)
-        work.buckets[first] += work.entry_amounts[2 * entry]
-        work.buckets[first + work.entry_lanes[entry]] += work.entry_amounts[2 * entry + 1]
-
-
-@helper
-def _mark_keys(work: Work, keys: Indices, count: int, top_key: int) -> int:
-    """Set a bit for each key, so that a key's rank is the number of bits below it. Returns how many differ."""
-    n_words = (top_key >> 6) + 1
-    for word in range(n_words):
-        work.bitmap[word] = 0
+def _add_in_stripes(work: Work, count: int, last: int) -> None:
+    """Where many entries share a code, each would wait for the one before. So they take turns at several sums."""
     for entry in range(count):
-        work.bitmap[keys[entry] >> 6] |= np.uint64(1) << np.uint64(keys[entry] & 63)
-    distinct = 0
-    for word in range(n_words):
-        work.ranks_before[word] = distinct
-        distinct += popcount(work.bitmap[word])
-    return distinct
+        work.stripes[work.entry_codes[entry] * _STRIPES + (entry & (_STRIPES - 1))] += work.entry_amounts[entry]
+    for code in range(last):
+        total = 0
+        for stripe in range(_STRIPES):
+            total += work.stripes[code * _STRIPES + stripe]
+            work.stripes[code * _STRIPES + stripe] = 0
+        work.buckets[code + 1] = total
 
 
 @helper
-def _rank(work: Work, key: np.uint32) -> np.uint32:
-    below = work.bitmap[key >> 6] & ((np.uint64(1) << np.uint64(key & 63)) - np.uint64(1))
-    return np.uint32(work.ranks_before[key >> 6] + popcount(below))
+def code_of(work: Work, bucket: int, ranked: bool) -> int:
+    return work.bucket_codes[bucket] + 0 if ranked else bucket - 1  # type: ignore[no-any-return]
 
 
 @helper
-def _shift_to_fit(top_code: int, count: int) -> int:
+def _rank_codes(work: Work, count: int, top_code: int) -> int:
+    """Returns how many codes differ. A code's rank is the number of bits below its own in a bitmap of them all.
+
+    Where few entries are spread over very many levels, the codes' high bits are ranked first, six bits at a time.
+    """
     shift = 0
     while top_code >> (shift + 6) > 4 * count + 32:
         shift += 6
-    return shift
-
-
-@helper
-def _close_gaps(work: Work, count: int, top_code: int, shift: int) -> int:
-    """Where few entries are spread over many levels, rank their codes' high bits first, six bits at a time."""
-    top_key = top_code >> shift
-    for entry in range(count):
-        work.entry_keys[entry] = work.entry_codes[entry] >> shift
-    while shift:
-        top_key = (_mark_keys(work, work.entry_keys, count, top_key) << 6) - 1
-        shift -= 6
+    source, keys = work.entry_keys if shift else work.entry_codes, work.entry_keys
+    if shift:
         for entry in range(count):
-            low_bits = (work.entry_codes[entry] >> shift) & 63
-            work.entry_keys[entry] = (_rank(work, work.entry_keys[entry]) << 6) | low_bits
-    return top_key
+            keys[entry] = work.entry_codes[entry] >> shift
+    n_words = (top_code >> (shift + 6)) + 1
+    while True:
+        for entry in range(count):
+            work.seen[source[entry]] = 1  # Setting bits instead would make each entry wait for the one before.
+        n_keys = 0
+        for word in range(n_words):
+            work.ranks_before[word] = n_keys
+            work.bitmap[word] = bits = take_bits(work.seen, word)
+            n_keys += popcount(bits)
+        for entry in range(count):
+            key = source[entry]
+            below = work.bitmap[key >> 6] & ((np.uint64(1) << np.uint64(key & 63)) - np.uint64(1))
+            keys[entry] = rank = np.uint32(work.ranks_before[key >> 6] + popcount(below))
+            work.bucket_codes[rank + 1] = work.entry_codes[entry]
+        if shift == 0:
+            return n_keys
+        shift, n_words = shift - 6, n_keys
+        for entry in range(count):
+            keys[entry] = (keys[entry] << 6) | ((work.entry_codes[entry] >> shift) & 63)

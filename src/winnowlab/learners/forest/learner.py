@@ -12,12 +12,14 @@ from winnowlab.core.pool import parallel_blocks
 from winnowlab.data.dataset import Dataset
 from winnowlab.data.matrix import Matrix
 from winnowlab.learners.base import Learner, class_shares
-from winnowlab.learners.forest.state import Training, Work
+from winnowlab.learners.forest.state import MOST_DRAWS, Training, Work
 from winnowlab.learners.forest.trees import GRID, grow_trees
 
 # With fewer groups than this, too many trees would have none of them left out.
 _FEWEST_DRAWN_GROUPS = 5
 _STEPS_PER_CELL = 20
+# The weights sum to less than 2 to this power. With 4 bits for repeated draws, two such sums fit one word.
+_WEIGHT_BITS = 26
 
 
 class Forest(Learner, name="forest"):
@@ -38,7 +40,7 @@ class Forest(Learner, name="forest"):
         if len(classes) == 1:
             return class_shares(train, test.n_rows)
         training = self._training(train, classes, np.arange(train.n_rows))
-        shares = self._grow(training, test.values, seed, (test.n_rows, training.n_lanes))[:, 1:]
+        shares = self._grow(training, test.values, seed, (test.n_rows, training.n_lanes))
         probabilities = np.zeros((test.n_rows, train.n_classes))
         probabilities[:, classes] = np.hstack((shares, 1 - shares)) if len(classes) == 2 else shares
         return probabilities
@@ -54,12 +56,11 @@ class Forest(Learner, name="forest"):
         return self._grow(self._training(data, classes, units), None, seed, (data.n_features, 1))[:, 0]
 
     def _training(self, data: Dataset, classes: Ints, units: Ints) -> Training:
-        lanes = np.ones(data.n_classes, np.uint32)
-        if len(classes) == 2:
-            n_lanes, targets = 2, (data.y == classes[0]).astype(np.float64)
-        else:
-            n_lanes, targets = len(classes) + 1, np.ones(data.n_rows)
-            lanes[classes] = np.arange(1, n_lanes)
+        weights, lanes = _whole_weights(data.weights), np.zeros(data.n_classes, np.uint32)
+        weight_bits = (MOST_DRAWS * int(weights.sum())).bit_length()
+        if len(classes) > 2:
+            lanes[classes] = np.arange(len(classes))
+        targets = (data.y == classes[0]) | (len(classes) > 2)
         if self.features == "sqrt":
             n_tried = math.isqrt(data.n_features)
         else:
@@ -68,12 +69,12 @@ class Forest(Learner, name="forest"):
             values=data.values,
             codes=data.codes,
             label_counts=data.label_counts,
-            weights=data.weights,
+            amounts=weights + ((weights * targets) << weight_bits),
+            weight_bits=weight_bits,
             lanes=lanes[data.y],
-            targets=targets,
             units=units.astype(np.uint32),
             n_units=int(units.max()) + 1,
-            n_lanes=n_lanes,
+            n_lanes=int(lanes.max()) + 1,
             n_tried=min(max(n_tried, 1), data.n_features),
             max_depth=self.depth or data.n_rows,
         )
@@ -86,9 +87,16 @@ class Forest(Learner, name="forest"):
             grow_trees(training, queried, test is None, np.uint64(seed % 2**64), first, stop, work, out)
             return out
 
-        work_each = len(training.weights) * training.n_tried * _STEPS_PER_CELL
+        work_each = len(training.amounts) * training.n_tried * _STEPS_PER_CELL
         return np.asarray(sum(parallel_blocks(grow, self.trees, work_each, "growing trees")) / (GRID * self.trees))
 
 
 def _classes_in_order_of_appearance(data: Dataset) -> Ints:
     return data.y[np.sort(np.unique(data.y, return_index=True)[1])].astype(np.int64)
+
+
+def _whole_weights(weights: Floats) -> Ints:
+    """Weights in the same proportions, as the smallest whole numbers that a power of two gives."""
+    whole = np.maximum(np.ldexp(weights, _WEIGHT_BITS - np.frexp(weights.sum())[1]), 1).astype(np.int64)
+    every_bit = np.bitwise_or.reduce(whole)
+    return np.asarray(whole // (every_bit & -every_bit))

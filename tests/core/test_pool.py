@@ -1,0 +1,49 @@
+import threading
+
+import pytest
+
+from winnowlab.core.pool import parallel_blocks, parallel_map, threads
+
+
+def test_nested_maps_keep_their_order_and_their_limit_on_threads():
+    lock, running, most = threading.Lock(), set(), 0
+
+    def leaf(number):
+        nonlocal most
+        with lock:
+            running.add(threading.get_ident())
+            most = max(most, len(running))
+        threading.Event().wait(0.001)
+        with lock:
+            running.remove(threading.get_ident())
+        return number
+
+    with threads(3):
+        found = parallel_map(lambda first: parallel_map(leaf, range(first, first + 10)), range(0, 50, 10))
+    assert [number for part in found for number in part] == list(range(50))
+    assert most <= 3
+
+
+def test_work_really_runs_side_by_side():
+    both_here = threading.Barrier(2, timeout=30)
+    with threads(2):
+        assert sorted(parallel_map(lambda _: both_here.wait(), range(2))) == [0, 1]
+
+
+def test_the_first_error_reaches_the_caller_and_stops_the_rest():
+    started = []
+
+    def fail_at_three(number):
+        started.append(number)
+        if number >= 3:
+            raise KeyError(number)
+
+    with threads(2), pytest.raises(KeyError, match="3"):
+        parallel_map(fail_at_three, range(1000))
+    assert len(started) <= 5
+
+
+@pytest.mark.parametrize("count", [0, 1, 7, 1000])
+def test_blocks_cover_every_item_once(count):
+    with threads(4):
+        assert [item for block in parallel_blocks(range, count, 1e6) for item in block] == list(range(count))

@@ -59,7 +59,7 @@ def test_a_weight_of_two_is_two_copies():
 
 
 def test_several_texts_join_the_other_columns():
-    data = with_texts(make_dataset([[0], [np.nan]], [0, 1]), title=["a\0b", None], body=["", "a"])
+    data = with_texts(make_dataset([[0], [np.nan]], [0, 1]), title=["a\0b", ""], body=["", "a"])
     prepared, transform = fit("words", data)
     assert prepared.names == ("c1", "title:a", "title:b", "body:a")
     assert_array_equal(cells(prepared), [[0, 1, 1, 0], [np.nan, 0, 0, 1]])

@@ -1,6 +1,6 @@
 """Splitting texts into numbered words, with no Python string for any word that is not asked for."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -23,11 +23,19 @@ class Tokens(NamedTuple):
     corpus: bytes
 
     def spell(self, words: Ints) -> list[str]:
-        return [self.corpus[start:stop].decode(errors="surrogatepass") for start, stop in self.spans[words].tolist()]
+        """Gathering the bytes first lets one call decode them all."""
+        starts, stops = self.spans[words].T
+        ends = (stops - starts + 1).cumsum()  # Each word brings the separator after it.
+        places = np.arange(ends[-1] if len(ends) else 0) + (stops + 1 - ends).repeat(stops - starts + 1)
+        letters = np.frombuffer(self.corpus, np.uint8)[places]
+        letters[ends - 1] = 0
+        return letters.tobytes().decode(errors="surrogatepass").split("\0")[:-1]
 
 
-def tokenise(texts: Iterable[str | None], lowercase: bool) -> Tokens:
-    joined = "\0".join(["", *[(text or "").replace("\0", " ") for text in texts], ""])
+def tokenise(texts: Sequence[str], lowercase: bool) -> Tokens:
+    joined = "\0".join(["", *texts, ""])
+    if joined.count("\0") > len(texts) + 1:
+        return tokenise([text.replace("\0", " ") for text in texts], lowercase)
     corpus = (joined.lower() if lowercase else joined).encode(errors="surrogatepass")
     letters, is_letter = np.frombuffer(corpus, np.uint8), np.frombuffer(corpus.translate(_IS_LETTER), np.bool_)
     spans = (np.flatnonzero(is_letter[1:] != is_letter[:-1]) + 1).reshape(-1, 2)

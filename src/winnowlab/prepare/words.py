@@ -45,7 +45,7 @@ class WordCounting(Transform):
     def apply(self, data: Dataset) -> Dataset:
         for column, vocabulary in self.vocabularies.items():
             # With the vocabulary as a first text, each word's number is its column.
-            tokens = tokenise([" ".join(vocabulary.words), *data.texts[column]], self.lowercase)
+            tokens = tokenise([" ".join(vocabulary.words), *data.texts[column].tolist()], self.lowercase)
             known = (tokens.words < len(vocabulary.words)) & (tokens.rows > 0)
             counts = _count(tokens.words[known], tokens.rows[known] - 1, len(vocabulary.words), data.n_rows)
             data = _with_words(data, column, vocabulary, counts, self.presence)
@@ -98,7 +98,7 @@ class Words(Step, name="words"):
     def fit(self, train: Dataset, seed: int) -> tuple[Dataset, Transform]:
         columns, taken, vocabularies = list(dict.fromkeys(self.on or train.texts)), taken_names(train), {}
         for column in columns:
-            tokens = tokenise(train.texts[column], self.lowercase)
+            tokens = tokenise(train.texts[column].tolist(), self.lowercase)
             numbers, words = self._commonest(tokens, train)
             column_of_word = np.full(len(tokens.spans), -1)
             column_of_word[numbers] = np.arange(len(numbers))
@@ -119,7 +119,8 @@ class Words(Step, name="words"):
             numbers = np.flatnonzero(totals)
             if len(numbers) > self.most:
                 numbers = np.flatnonzero(totals >= np.sort(totals[numbers])[-self.most])
-            found.update(sorted(zip(tokens.spell(numbers), numbers.tolist(), strict=True)))
+            spelt = dict(zip(tokens.spell(numbers), numbers.tolist(), strict=True))
+            found |= {word: spelt[word] for word in sorted(spelt)}
         return np.fromiter(found.values(), np.int64), list(found)
 
     def _factors(self, counts: Matrix, weights: Floats) -> Floats:

@@ -29,7 +29,7 @@ class Tokens(NamedTuple):
         places = np.arange(ends[-1] if len(ends) else 0) + (stops + 1 - ends).repeat(stops - starts + 1)
         letters = np.frombuffer(self.corpus, np.uint8)[places]
         letters[ends - 1] = 0
-        return letters.tobytes().decode(errors="surrogatepass").split("\0")[:-1]
+        return str(letters.tobytes(), errors="surrogatepass").split("\0")[:-1]
 
 
 def tokenise(texts: Sequence[str], lowercase: bool) -> Tokens:

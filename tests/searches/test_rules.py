@@ -38,6 +38,11 @@ def test_best_first_equals_the_obvious_version(direction, scale):
         assert chosen(f"best_first(direction={direction})", scaled) == obvious_best_first(scaled, direction)
 
 
+def test_a_kept_columns_gain_is_not_taken_from_a_side_trip():
+    outcome = run("best_first", lambda subset: {(0,): 5, (1,): 4, (0, 1): 3}.get(subset, 0), 2)
+    assert outcome.gains.tolist() == [5, -2]
+
+
 @pytest.mark.parametrize(
     ("search", "by_size", "size"),
     [

@@ -79,7 +79,10 @@ class Walk:
         entries = self.trace.enter(self.space.moves(parent.held, units, np.arange(len(units) + 1)), self._budget.score)
         scores = self.trace.merits(entries)
         if parent.score > -np.inf:
-            self._gains[units] = np.where(parent.held[units], parent.score - scores, scores - parent.score)
+            gains = np.where(parent.held[units], parent.score - scores, scores - parent.score)
+            # Side trips do not speak for the columns of the answer.
+            told = slice(None) if parent.held is self._answer else ~self._answer[units]
+            self._gains[units[told]] = gains[told]
         return Neighbours(parent, units, scores, entries)
 
     def best_step(self, parent: Point, adding: bool) -> Point | None:

@@ -1,21 +1,20 @@
 """Xu et al.'s 14 rankers and `all` on the 11 clean NASA sets, with 10 x 10 folds: 16,500 tasks.
 
-The study runs once, warm, on every core, from its files to its summary, with a store on disk. Its overhead is the
-time of the same study with the work of each task replaced by a result that is already made: what is left is
+The study runs once, warm, on every core, from its files to its summary, with its store on disk. Its overhead is
+the time of the same study with the work of each task replaced by a result that is already made: what is left is
 reading, checking, planning, the store, progress and the summary. Memory is the peak of a new process that runs
 the whole study's tasks in that way, against one that runs a tenth of them.
 
 The peer is `Pipeline(SelectKBest, RandomForestClassifier)`, with 100 trees, on one core as we are there. The sample
-is the first two folds of each data set, with `all` and three rankers whose order scikit-learn's `f_classif` or a
-line of NumPy gives. Both sides get the same rows, and must keep the same columns.
+is the first two folds of each data set, with `all` and the five rankers whose order scikit-learn, SciPy or a
+line of NumPy gives. Both sides get the same rows, and must keep the same columns. As in
+the whole study, we score a subset once where two rankers choose it.
 """
 
 import contextlib
 import io
 import math
-import tempfile
 from collections.abc import Iterator
-from pathlib import Path
 from unittest import mock
 
 import numpy as np
@@ -50,9 +49,9 @@ def run() -> Iterator[Result]:
 
 
 def study(repeats: int) -> tuple[float, int]:
-    with tempfile.TemporaryDirectory() as folder, listening(progress_bar):
+    with listening(progress_bar):
         start = clock()
-        summary = compare(FILES, METHODS, repeats=repeats, out=Path(folder)).summary
+        summary = compare(FILES, METHODS, repeats=repeats).summary
         seconds = clock() - start
     require_same_work(not summary.failures and summary.n_reused == 0, "some tasks failed")
     return seconds, summary.n_tasks
@@ -98,8 +97,9 @@ class FirstFolds:
 
 
 def against_scikit_learn() -> Result:
+    from scipy.stats import ttest_ind
     from sklearn.ensemble import RandomForestClassifier
-    from sklearn.feature_selection import SelectKBest, f_classif
+    from sklearn.feature_selection import SelectKBest, f_classif, r_regression
     from sklearn.metrics import roc_auc_score
     from sklearn.pipeline import make_pipeline
 
@@ -110,7 +110,13 @@ def against_scikit_learn() -> Result:
     def variation(X, y):
         return X.std(axis=0, ddof=1) / np.abs(X.mean(axis=0))
 
-    peers = {"fisher": f_classif, "signal_to_noise": signal_to_noise, "variation": variation}
+    peers = {
+        "correlation": lambda X, y: np.abs(r_regression(X, y)),
+        "variation": variation,
+        "signal_to_noise": signal_to_noise,
+        "welch_t": lambda X, y: np.abs(ttest_ind(X[y], X[~y], equal_var=False).statistic),
+        "fisher": f_classif,
+    }
     methods = ["all", *(f"top({ranker}, k=log2)" for ranker in peers)]
     sample = [{"path": data, "folds": FirstFolds(data)} for data in map(load, FILES)]
     ours = timed(lambda: compare(sample, methods, jobs=1).summary.collections[0].data)

@@ -86,3 +86,14 @@ def test_bad_files_are_refused(file, text, message):
 def test_a_misspelt_part_gets_a_suggestion(file):
     with pytest.raises(InputError, match="did you mean 'filters'"):
         study(file, methods="filter")
+
+
+def test_a_file_reaches_a_users_method_through_an_entry_point(file, tmp_path, monkeypatch):
+    (tmp_path / "my_rankers.py").write_text("def last_first(X, y):\n    return range(X.shape[1])\n")
+    (package := tmp_path / "my_rankers-1.dist-info").mkdir()
+    (package / "METADATA").write_text("Name: my-rankers\nVersion: 1\n")
+    (package / "entry_points.txt").write_text("[winnowlab.methods]\nlast_first = my_rankers:last_first\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    file.write_text("format = 1\nlearner = 'naive_bayes'\ndata = 'data/v1.arff'\nmethods = 'top(last_first, k=1)'")
+    (cell,) = cells(study(file)).values()
+    assert cell.chosen == {"x5": 1.0}

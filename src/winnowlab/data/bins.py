@@ -126,11 +126,34 @@ def _best_cut(before: Floats, low: int, high: int, logs: Floats) -> int:
     least, weight, _ = run_entropy(before, low, high, logs)
     best, margin = low, _TIE * weight
     to_beat = least - margin
+    if before.shape[1] == 2 and len(logs):
+        return _best_cut_by_counts(before, low, high, logs, to_beat, margin)
     for middle in range(low + 1, high):
         bits = run_entropy(before, low, middle, logs)[0] + run_entropy(before, middle, high, logs)[0]
         if bits < to_beat:
             to_beat, best = bits - margin, middle
     return best
+
+
+@helper
+def _best_cut_by_counts(before: Floats, low: int, high: int, logs: Floats, to_beat: float, margin: float) -> int:
+    """The same for two classes and whole weights, where a cut's entropy is six look-ups and needs no inner loop."""
+    first_low, second_low = int(before[low, 0]), int(before[low, 1])
+    first_high, second_high = int(before[high, 0]), int(before[high, 1])
+    best = low
+    for middle in range(low + 1, high):
+        first, second = int(before[np.uint64(middle), 0]), int(before[np.uint64(middle), 1])
+        bits = _bits(first - first_low, second - second_low, logs) + _bits(
+            first_high - first, second_high - second, logs
+        )
+        if bits < to_beat:
+            to_beat, best = bits - margin, middle
+    return best
+
+
+@helper
+def _bits(first: int, second: int, logs: Floats) -> float:
+    return float(logs[np.uint64(first + second)] - (logs[np.uint64(first)] + logs[np.uint64(second)]))
 
 
 @helper

@@ -138,11 +138,6 @@ def x_log_x(weight: float, logs: Floats) -> float:
 @helper
 def run_entropy(before: Floats, low: int, high: int, logs: Floats) -> tuple[float, float, float]:
     """Of a run of lines, given the sums `before` each: its entropy times its weight, that weight, its filled places."""
-    if before.shape[1] == 2:  # The usual case, in which setting up a loop would cost more than its work.
-        first = before[np.uint64(high), 0] - before[np.uint64(low), 0]
-        second = before[np.uint64(high), 1] - before[np.uint64(low), 1]
-        bits = x_log_x(first + second, logs) - (x_log_x(first, logs) + x_log_x(second, logs))
-        return bits, first + second, 1.0 * (first > 0) + (second > 0)
     bits, weight, classes = 0.0, 0.0, 0.0
     for place in range(before.shape[1]):
         part = before[np.uint64(high), place] - before[np.uint64(low), place]

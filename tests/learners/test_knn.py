@@ -52,6 +52,18 @@ def test_moves_equal_refitting(seed):
             np.testing.assert_array_equal(found, knn.predict(train.take_columns(subset), test.take_columns(subset), 0))
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_windows_on_a_long_skewed_table_lose_no_neighbour(seed):
+    rng = np.random.default_rng(seed)
+    X = np.round(rng.lognormal(2, 1.5, (1300, 1)) * rng.lognormal(0, 0.3, (1300, 5)) * [1, -1, 0.1, 3, 1], seed % 3)
+    X[rng.random(X.shape) < 0.02 * (seed % 2)] = np.nan
+    y, k = rng.integers(2, size=1300), (1, 10, 30)[seed // 2]
+    moves = Moves.of([0, 1, 3], [[], [2], [4], [1], [0, 2], [0, 1], [1, 3, 4]])
+    for move, found in enumerate(Knn(k=k).subset_predictor(*split(make_dataset(X, y), 1200), 0)(moves)):
+        columns = X[:, moves.subset(move)]
+        np.testing.assert_allclose(found, knn_probabilities(columns[:1200], y[:1200], columns[1200:], k, 2))
+
+
 def test_many_moves_and_test_rows_from_several_threads():
     rng = np.random.default_rng(0)
     X, y = np.round(rng.normal(size=(2150, 70)), 1), rng.integers(2, size=2150)

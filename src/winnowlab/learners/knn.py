@@ -1,33 +1,12 @@
 """k nearest neighbours, for one subset of the columns or for many."""
 
-import functools
-
 import numpy as np
 
-from winnowlab.core.arrays import Flags, Floats, Ints
-from winnowlab.core.lanes import WIDTH
+from winnowlab.core.arrays import Floats
 from winnowlab.core.method import param
-from winnowlab.core.pool import parallel_blocks, parallel_map
 from winnowlab.core.subsets import Moves
 from winnowlab.data.dataset import Dataset
-from winnowlab.data.matrix import Matrix
-from winnowlab.learners.base import Learner, SubsetPredictor, class_shares
-from winnowlab.learners.nearest.axes import range_axes
-from winnowlab.learners.nearest.batches import Batches, vote_dense
-from winnowlab.learners.nearest.repeats import number_distinct
-from winnowlab.learners.nearest.shortlist import new_shortlist, places_filled
-from winnowlab.learners.nearest.sparse import sparse_points
-from winnowlab.learners.nearest.sweep import new_sweep
-from winnowlab.learners.nearest.tile_votes import new_room
-from winnowlab.learners.nearest.votes import Voters, vote_sparse
-
-_MOVES_AT_ONCE = 64
-_TEST_ROWS_AT_ONCE = 2048
-# A subset of sparse columns is spread out up to this size, a few subsets at a time.
-_MOST_SPREAD_COLUMNS = 24
-_SPARSE_MOVES_AT_ONCE = 16
-# Where a parent tells fewer of the rows apart than this, merging repeats saves more than its distances would.
-_LEAST_DISTINCT_SHARE = 0.7
+from winnowlab.learners.base import Learner, SubsetPredictor
 
 
 class Knn(Learner, name="knn"):
@@ -41,101 +20,9 @@ class Knn(Learner, name="knn"):
 
     def probabilities(self, train: Dataset, test: Dataset, seed: int) -> Floats:
         everything = Moves.of(np.arange(train.n_features), [[]])
-        return np.asarray(_Poll(self.k, train, test).probabilities(everything)[0])
+        return np.asarray(self.subset_predictor(train, test, seed)(everything)[0])
 
     def subset_predictor(self, train: Dataset, test: Dataset, seed: int) -> SubsetPredictor:
-        return _Poll(self.k, train, test).probabilities
+        from winnowlab.learners.nearest.poll import Poll
 
-
-class _Poll:
-    """One split of the rows. It keeps nothing from a call, so threads may share it."""
-
-    def __init__(self, k: int, train: Dataset, test: Dataset) -> None:
-        self.train, self.test = train, test
-        self.axes = range_axes(train, test)
-        ballots = np.zeros((train.n_rows, train.n_classes))
-        ballots[np.arange(train.n_rows), train.y] = train.weights
-        places = places_filled(train.weights)
-        self.voters = Voters(ballots, places, min(k, int(places.sum())))
-        self.smoothing = 1 / max(train.weights.sum(), train.n_rows)
-
-    def probabilities(self, moves: Moves) -> Floats:
-        n_classes = self.train.n_classes
-        votes = np.zeros((moves.n_moves, self.test.n_rows, n_classes))
-        step = _SPARSE_MOVES_AT_ONCE if self.train.sparse else _MOVES_AT_ONCE
-        for start in range(0, moves.n_moves, step):
-            self._vote(moves.between(start, min(start + step, moves.n_moves)), votes[start : start + step])
-        totals = functools.reduce(np.add, votes.transpose(2, 0, 1))
-        empty = ~totals.any(axis=1)
-        votes += self.smoothing
-        votes /= (totals + n_classes * self.smoothing)[..., None]
-        if empty.any():
-            votes[empty] = class_shares(self.train, self.test.n_rows)
-        return votes
-
-    def _vote(self, moves: Moves, votes: Floats) -> None:
-        """Subsets without a column get no votes."""
-        columns, parent, subsets = _as_flags(moves)
-        sizes = subsets.sum(axis=1)
-        wide = (sizes > _MOST_SPREAD_COLUMNS) & self.train.sparse
-        for move in np.flatnonzero(wide):
-            self._vote_sparse(columns[subsets[move]], votes[move])
-        rest = np.flatnonzero((sizes > 0) & ~wide)
-        if len(rest):
-            used = subsets[rest].any(axis=0)
-            self._vote_dense(columns[used], parent[used], subsets[:, used], rest, votes)
-
-    def _vote_dense(self, columns: Ints, parent: Flags, subsets: Flags, moves: Ints, votes: Floats) -> None:
-        train, test = (data.values.take_columns(columns).to_columns() for data in (self.train, self.test))
-        near_parent = (subsets[moves] ^ parent).sum(axis=1) < subsets[moves].sum(axis=1)
-        if near_parent.sum() < 2 or _mostly_repeats(train, parent):
-            near_parent[:] = False
-        together, alone = moves[near_parent], moves[~near_parent]
-        order = np.concatenate([together, alone])
-        bases = np.ascontiguousarray(np.vstack([parent, subsets[alone]]) if len(together) else subsets[alone])
-        starts = np.unique(np.append(np.arange(len(together), len(order) + 1), 0))
-        batches, axes = Batches(bases, np.ascontiguousarray(subsets[order]), starts), self.axes[columns]
-
-        def vote(first: int) -> None:
-            asking = slice(first, first + _TEST_ROWS_AT_ONCE)
-            tallies = np.empty((len(order), *votes[0, asking].shape))
-            values = np.hstack([train, test[:, asking]])
-            room = new_sweep(values.shape[1]), new_room(self.train.n_rows, self.voters.k)
-            vote_dense(values, axes, bool(axes["plain"].all()), self.voters, batches, *room, tallies)
-            votes[order, asking] = tallies
-
-        parallel_map(vote, range(0, self.test.n_rows, _TEST_ROWS_AT_ONCE))
-
-    def _vote_sparse(self, columns: Ints, votes: Floats) -> None:
-        from scipy.sparse import vstack
-
-        stacked = vstack([data.values.take_columns(columns).to_sparse() for data in (self.train, self.test)])
-        points, n_train = sparse_points(Matrix.from_sparse(stacked), self.axes[columns], True), self.train.n_rows
-
-        def vote(start: int, stop: int) -> None:
-            room = np.empty(n_train), np.zeros(n_train + WIDTH, np.float32), new_shortlist(n_train)
-            vote_sparse(points, self.voters, n_train + start, *room, votes[start:stop])
-
-        parallel_blocks(vote, self.test.n_rows, n_train)
-
-
-def _as_flags(moves: Moves) -> tuple[Ints, Flags, Flags]:
-    """The columns that the moves touch, and which of them the parent and each subset have."""
-    columns = np.union1d(moves.parent, moves.flips)
-    parent = np.zeros(len(columns), np.bool_)
-    parent[columns.searchsorted(moves.parent)] = True
-    subsets = np.tile(parent, (moves.n_moves, 1))
-    subsets[np.repeat(np.arange(moves.n_moves), np.diff(moves.starts)), columns.searchsorted(moves.flips)] ^= True
-    return columns, parent, subsets
-
-
-def _mostly_repeats(columns: Floats, parent: Flags) -> bool:
-    """Whether many rows that differ on these columns are equal on the parent's."""
-    n_rows = columns.shape[1]
-    room = np.empty(n_rows, np.uint32), np.empty(n_rows, np.uint32)
-
-    def count_distinct(chosen: Ints) -> int:
-        return number_distinct(columns.view(np.uint64), chosen.astype(np.uint32), 0, n_rows, *room)
-
-    on_parent = count_distinct(np.flatnonzero(parent)) / _LEAST_DISTINCT_SHARE
-    return on_parent < n_rows and on_parent < count_distinct(np.arange(len(columns)))
+        return Poll(self.k, train, test).probabilities

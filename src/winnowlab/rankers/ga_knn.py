@@ -1,20 +1,15 @@
 """GA/KNN (Li et al. 2001; Leng et al. 2010): columns that are often part of small subsets that classify well."""
 
-import math
-import threading
 from typing import ClassVar, Literal, NamedTuple
 
 import numpy as np
 
-from winnowlab.core.arrays import Floats, Indices, Ints
+from winnowlab.core.arrays import Floats, Indices
 from winnowlab.core.errors import InputError
 from winnowlab.core.method import Takes, param
-from winnowlab.core.pool import parallel_blocks
 from winnowlab.core.seeds import derive
 from winnowlab.data.dataset import Dataset
 from winnowlab.rankers.base import Ranker
-from winnowlab.rankers.ga_knn_fitness import Problem, make_problem, make_workbench
-from winnowlab.rankers.ga_knn_search import make_nursery, run_searches
 from winnowlab.validation.context import Context
 
 _PAPERS_THRESHOLD = 0.8
@@ -77,32 +72,17 @@ class GaKnn(Ranker, name="ga_knn"):
 
     def harvest(self, data: Dataset, seed: int) -> Harvest:
         """Run the searches among the columns that vary, of which there must be one."""
+        from winnowlab.rankers.ga_knn_fitness import make_problem
+        from winnowlab.rankers.ga_knn_search import search
+
         varying = np.flatnonzero(~data.constant).astype(np.uint32)
         problem = make_problem(data.take_columns(varying.astype(np.int64)), self.neighbors, self.rule == "consensus")
         size = max(1, min(self.size, len(varying) - 1))
         threshold = _PAPERS_THRESHOLD if self.threshold is None else self.threshold
         if self.quantile is not None:
-            _, at_random = _search(problem, size, derive(seed, self.name, "quantile"), _QUANTILE_SAMPLE, 1, 0, 0)
+            _, at_random = search(problem, size, derive(seed, self.name, "quantile"), _QUANTILE_SAMPLE, 1, 0, 0)
             threshold = float(np.quantile(at_random / data.n_rows, self.quantile, method="inverted_cdf"))
         goal = int((np.arange(data.n_rows + 1) / data.n_rows).searchsorted(threshold))
         limits = self.chromosomes, self.population, self.children, goal
-        saved, fitness = _search(problem, size, derive(seed, self.name), *limits)
+        saved, fitness = search(problem, size, derive(seed, self.name), *limits)
         return Harvest(varying[saved], fitness / data.n_rows, threshold, size / len(varying))
-
-
-def _search(
-    problem: Problem, size: int, seed: int, count: int, population: int, children: int, goal: int
-) -> tuple[Indices, Ints]:
-    """The chromosome that each search saves, and how many rows it gets right."""
-    saved, fitness = np.empty((count, size), np.uint32), np.empty(count, np.int64)
-    own = threading.local()  # A thread keeps its cache from block to block.
-
-    def run(start: int, stop: int) -> None:
-        if not hasattr(own, "room"):
-            own.room = make_workbench(problem, size), make_nursery(population, size)
-        bench, nursery = own.room
-        run_searches(problem, bench, nursery, seed, start, goal, children, saved[start:stop], fitness[start:stop])
-
-    scored = min(population + children, math.comb(len(problem.axes), size))
-    parallel_blocks(run, count, scored * problem.values.n_rows**2 * size / 100 + population * size, GaKnn.name)
-    return saved, fitness

@@ -1,5 +1,7 @@
 """GA/KNN's searches. Each has a seed of its own, so any thread may run any of them."""
 
+import math
+import threading
 from typing import NamedTuple
 
 import numpy as np
@@ -7,7 +9,8 @@ import numpy as np
 from winnowlab.core.arrays import Indices, Ints
 from winnowlab.core.bits import random_below, random_word
 from winnowlab.core.jit import helper, kernel
-from winnowlab.rankers.ga_knn_fitness import Problem, Workbench, count_right
+from winnowlab.core.pool import parallel_blocks
+from winnowlab.rankers.ga_knn_fitness import Problem, Workbench, count_right, make_workbench
 
 # Of 32 mutations, 17 replace one gene, 8 two, 4 three, 2 four and 1 five.
 _MUTATION_SIZES = np.repeat([1, 2, 3, 4, 5], [17, 8, 4, 2, 1])
@@ -23,14 +26,32 @@ class Nursery(NamedTuple):
     cached_fitness: Ints
 
 
-def make_nursery(population: int, size: int) -> Nursery:
+def search(
+    problem: Problem, size: int, seed: int, count: int, population: int, children: int, goal: int
+) -> tuple[Indices, Ints]:
+    """The chromosome that each search saves, and how many rows it gets right."""
+    saved, fitness = np.empty((count, size), np.uint32), np.empty(count, np.int64)
+    own = threading.local()  # A thread keeps its cache from block to block.
+
+    def run(start: int, stop: int) -> None:
+        if not hasattr(own, "room"):
+            own.room = make_workbench(problem, size), _make_nursery(population, size)
+        bench, nursery = own.room
+        _run_searches(problem, bench, nursery, seed, start, goal, children, saved[start:stop], fitness[start:stop])
+
+    scored = min(population + children, math.comb(len(problem.axes), size))
+    parallel_blocks(run, count, scored * problem.values.n_rows**2 * size / 100 + population * size, "ga_knn")
+    return saved, fitness
+
+
+def _make_nursery(population: int, size: int) -> Nursery:
     n_slots = max(1, _CACHED_GENES // size)
     members, fitness = np.empty((population + 1, size), np.uint32), np.empty(population + 1, np.int64)
     return Nursery(members, fitness, np.zeros((n_slots, size), np.uint32), np.full(n_slots, -1))
 
 
 @kernel
-def run_searches(
+def _run_searches(
     problem: Problem,
     bench: Workbench,
     nursery: Nursery,
@@ -44,8 +65,8 @@ def run_searches(
     """Run the searches from number `first` on. Each saves a chromosome that meets the goal, or else its best."""
     members, fitness, n_columns = nursery.members, nursery.fitness, len(problem.axes)
     child = len(members) - 1
-    for search in range(len(saved)):
-        own_seed = random_word(np.uint64(seed), first + search)
+    for number in range(len(saved)):
+        own_seed = random_word(np.uint64(seed), first + number)
         best = 0
         for born in range(child + most_children):
             birth_seed, slot = random_word(own_seed, born), min(born, child)
@@ -60,8 +81,8 @@ def run_searches(
             best = slot if fitness[slot] > fitness[best] else best
             if born + 1 >= child and fitness[best] >= goal:
                 break
-        _copy(members[best], saved[search])
-        saved_fitness[search] = fitness[best]
+        _copy(members[best], saved[number])
+        saved_fitness[number] = fitness[best]
 
 
 @helper

@@ -8,9 +8,7 @@ from winnowlab.core.arrays import Floats
 from winnowlab.core.method import param
 from winnowlab.core.seeds import generator
 from winnowlab.data.dataset import Dataset
-from winnowlab.learners.nearest.shortlist import places_filled
 from winnowlab.rankers.base import Ranker
-from winnowlab.rankers.relief_sums import relief_sums
 from winnowlab.validation.context import Context
 
 
@@ -28,6 +26,9 @@ class ReliefF(Ranker, name="relieff"):
     sample: int | None = param(default=None, at_least=1, doc="Average over this many random rows, not over all.")
 
     def scores(self, data: Dataset, context: Context) -> Floats:
+        from winnowlab.learners.nearest.shortlist import places_filled
+        from winnowlab.rankers.relief_sums import relief_sums
+
         rows = np.arange(data.n_rows)
         if self.sample is not None and self.sample < data.n_rows:
             rows = generator(context.seed, self.name).choice(rows, self.sample, replace=False)
@@ -51,6 +52,9 @@ class Relief(Ranker, name="relief"):
     )
 
     def scores(self, data: Dataset, context: Context) -> Floats:
+        from winnowlab.learners.nearest.shortlist import places_filled
+        from winnowlab.rankers.relief_sums import relief_sums
+
         weights = data.weights
         if self.iterations is not None:
             chances = np.full(data.n_rows, 1 / data.n_rows)

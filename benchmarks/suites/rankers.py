@@ -1,9 +1,9 @@
 """Univariate rankers beside Weka, minepy, scikit-learn, SciPy and NumPy.
 
 Our time runs from the bare arrays to the ranking, so it includes checking, copying and sorting them. Weka is timed on
-Instances that are already built, with its JVM warm. minepy times itself, in an environment of its own. A peer that
-scores each column by itself, and would take minutes, is timed on evenly spaced columns and scaled up to all of them;
-such rows say "scaled".
+Instances that are already built, with its JVM warm; a second `info_gain` row starts us likewise, from a Dataset with
+nothing sorted or cached. minepy times itself, in an environment of its own. A peer that scores each column by itself,
+and would take minutes, is timed on evenly spaced columns and scaled up to all of them; such rows say "scaled".
 """
 
 import json
@@ -17,6 +17,7 @@ import numpy as np
 
 from benchmarks.harness import PEERS, Result, Timed, clock, limit, peak_megabytes, race, require_same_work, table, timed
 from winnowlab.catalog.resolve import resolve
+from winnowlab.data.cells import Cells
 from winnowlab.data.dataset import Dataset
 from winnowlab.data.load import load
 from winnowlab.learners.base import Learner
@@ -118,10 +119,12 @@ def _beside_weka(name: str, X: np.ndarray, y: np.ndarray) -> Iterator[Result]:
     peer = weka.timed_warm(lambda: score("InfoGain", whole), lambda: score("InfoGain", corner))
     _agree(ours.result, peer.result, f"info_gain on {name}")
     yield race("`info_gain`", name, ours.seconds, "Weka", peer.seconds, 4)
+    data, info_gain = load(X, target=y), _scorer("info_gain")
+    unsorted = timed(lambda: info_gain(data.replace(cells=Cells(data.values))))
+    yield race("`info_gain`, both tables already built", name, unsorted.seconds, "Weka", peer.seconds, 4)
 
     peer = weka.timed_warm(lambda: score("OneR", whole), lambda: score("OneR", corner))
-    data = load(X, target=y).replace(folds=_weka_folds(y))
-    on_wekas_folds = _scorer("one_r(ties=first)", folds="given")(data)
+    on_wekas_folds = _scorer("one_r(ties=first)", folds="given")(data.replace(folds=_weka_folds(y)))
     _agree(on_wekas_folds, peer.result / 100 * ~data.constant, f"one_r on {name}")
     yield race("`one_r`", name, _ours("one_r", X, y).seconds, "Weka", peer.seconds, 4)
 

@@ -62,6 +62,7 @@ SAVED_FORMS = {
     "title with commas": f"North, south, east, west\n\n{CLEAN}",
     "comments": f"# made by hand\n# version 2\n{CLEAN}",
     "commented header": f"# {CLEAN}",
+    "totals": f"{CLEAN}Total,1236.07,,\n",
     "empty rows": CLEAN.replace("no\n", "no\n\n,,,\n") + "\n\n",
     "empty columns": "".join(f",{line},,\n" for line in CLEAN.splitlines()),
     "delimiter after each row": CLEAN.replace("s\n", "s,\n").replace("no\n", "no,\n").replace("class,", "class"),
@@ -157,6 +158,12 @@ def test_dates_are_asked_about_only_when_they_are_used(tmp_path):
     with pytest.raises(InputError, match=r"line 2, column 'day'.*--date-format"):
         read(tmp_path, text, target="class", time="day")
     assert (read(tmp_path, text, target="class", time="day", date_format="%d/%m/%Y").time / 86400).tolist() == [31, 2]
+
+
+def test_times_of_day(tmp_path):
+    text = "at,day,class\n1:30 PM,13.01.1970 00:01:02,a\n00:05,14.01.1970,b\n"
+    data = read(tmp_path, text, target="class", use=["at", "day"])
+    assert columns(data) == {"at": [48600, 300], "day": [12 * 86400 + 62, 13 * 86400]}
 
 
 @pytest.mark.parametrize(

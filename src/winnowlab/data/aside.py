@@ -9,6 +9,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from winnowlab.core.arrays import Floats
+from winnowlab.core.errors import listing
 from winnowlab.data.column import Column
 from winnowlab.files.table import Table
 
@@ -70,6 +71,15 @@ def reason_to_set_aside(column: Column) -> str | None:
         if _NAMES_A_DATE.fullmatch(_words(column)) and _is_coded_date(column.known):
             return DATE
     return IDENTIFIER if _identifies(column) else None
+
+
+def notices(reasons: Mapping[str, str]) -> list[str]:
+    texts = [name for name, reason in reasons.items() if reason == FREE_TEXT]
+    others = [f"{name} ({reason})" for name, reason in reasons.items() if reason != FREE_TEXT]
+    return [
+        *([f"Set aside {listing(others)}; --use lets a column compete."] if others else []),
+        *([f"Free text ({listing(texts)}) competes only by its words, through the step words."] if texts else []),
+    ]
 
 
 def is_named_as_id(column: Column) -> bool:

@@ -17,7 +17,7 @@ from winnowlab.files.table import Table
 def assemble(table: Table, features: Ints, columns: Mapping[int, Column], target: Target) -> Dataset:
     """A Dataset of every row, with no classes yet. A feature that is not among `columns` is plain numbers."""
     is_whole = len(features) == len(table.names) and bool((np.diff(features) > 0).all())
-    read = {int(new): trusted(columns[int(features[new])]) for new in np.flatnonzero(np.isin(features, list(columns)))}
+    read = {new: trusted(columns[at]) for new, at in enumerate(features.tolist() if columns else ()) if at in columns}
     matrix = _matrix(table, None if is_whole else features, read)
     if np.isinf(matrix.cells).any():
         new = int(np.searchsorted(matrix.starts, np.isinf(matrix.cells).argmax(), side="right")) - 1

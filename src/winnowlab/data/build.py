@@ -115,29 +115,30 @@ class Layout:
     def _set_aside(self) -> None:
         table, options = self.table, self.options
         typed = {position_of(name, table.names) for name in (*options.numeric, *options.nominal)}
-        found: dict[int, str] = {}
-        for position in sorted((self.columns.keys() | aside.suspects(table)) - self.reasons.keys() - typed):
-            column = self.column(position)
-            if column.doubt and column.type.kind == "numeric" and aside.is_named_as_id(column):
-                column = self.columns[position] = self._as_labels(position)
-            if position in self.wanted:
-                if column.type.kind == "text":
-                    self.columns[position] = self._as_labels(position)
-            elif reason := aside.reason_to_set_aside(column):
-                found[position] = reason
-            elif aside.is_code(column):
-                notice = f"Read the numbers of {column.name!r} as labels; --numeric undoes that."
-                self.columns[position] = column.as_nominal().replace(notice=notice)
-        if (key := table.reading.get("id", options.id)) is not None and (
-            position := position_of(key, table.names)
-        ) not in {*self.reasons, *self.wanted}:
-            found[position] = aside.IDENTIFIER
+        candidates = sorted((self.columns.keys() | aside.suspects(table)) - self.reasons.keys() - typed)
+        found = {position: reason for position in candidates if (reason := self._examine(position))}
+        if (key := table.reading.get("id", options.id)) is not None:
+            position = position_of(key, table.names)
+            if position not in self.reasons and position not in self.wanted:
+                found[position] = aside.IDENTIFIER
         self.reasons |= found
-        if found:
-            listed = listing(f"{table.names[position]} ({reason})" for position, reason in sorted(found.items()))
-            self.notices.append(f"Set aside {listed}; --use lets a column compete.")
+        self.notices += aside.notices({table.names[position]: reason for position, reason in sorted(found.items())})
         if "groups" not in self.choices:
             self._group_by_identifier([position for position, reason in found.items() if reason == aside.IDENTIFIER])
+
+    def _examine(self, position: int) -> str | None:
+        """Why to set a column aside, if at all. Codes, and texts that are to compete, become labels here."""
+        column = self.column(position)
+        is_mixed_id = column.doubt and column.type.kind == "numeric" and aside.is_named_as_id(column)
+        if is_mixed_id or (position in self.wanted and column.type.kind == "text"):
+            column = self.columns[position] = self._as_labels(position)
+        if position in self.wanted:
+            return None
+        reason = aside.reason_to_set_aside(column)
+        if not reason and aside.is_code(column):
+            notice = f"Read the numbers of {column.name!r} as labels; --numeric undoes that."
+            self.columns[position] = column.as_nominal().replace(notice=notice)
+        return reason
 
     def _group_by_identifier(self, identifiers: list[int]) -> None:
         columns = {position: self.column(position) for position in identifiers}
@@ -150,7 +151,9 @@ class Layout:
             self.notices.append(f"{name!r} repeats and may be on both sides of a split; --groups keeps it together.")
         else:
             self.named_roles["groups"] = position
-            self.notices.append(f"{name!r} repeats, so folds keep each of its {count} together; --groups none undoes that.")
+            self.notices.append(
+                f"{name!r} repeats, so folds keep each of its {count} together; --groups none undoes that."
+            )
 
     def _role_column(self, role: str, position: int) -> Column:
         column = self.column(position)

@@ -1,6 +1,8 @@
 """Dates written as text."""
 
 import datetime
+import functools
+import math
 import re
 
 import numpy as np
@@ -11,9 +13,9 @@ from winnowlab.data.schema import ColumnType
 from winnowlab.data.spelled import Vocabulary
 from winnowlab.files.table import Table
 
-# A spreadsheet drops the time from a date at midnight, so one column may use several of these.
-_CLOCKS = ("", " %H:%M:%S", " %H:%M", " %H:%M:%S.%f", " %I:%M %p", " %I:%M:%S %p")
-_CLOCK = re.compile(r",? +(?=\d\d?:\d\d)")
+_CLOCKS = ("%H:%M:%S", "%H:%M", "%H:%M:%S.%f", "%I:%M %p", "%I:%M:%S %p", "%I:%M%p", "%H:%M:%S %z", "%H:%M:%S %Z")
+# The clock is read apart from the day, as a spreadsheet drops it at midnight, and as both repeat often.
+_CLOCK = re.compile(r"(?:^|,? +)(?=\d\d?:\d\d)")
 _DAYS = (
     *(start + year for year in ("%Y", "%y") for start in ("%d/%m/", "%m/%d/", "%d.%m.", "%d-%m-", "%m-%d-")),
     *("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y-%m", "%Y/%m", "%m/%Y", "%d-%b-%Y", "%d-%b-%y", "%d%b%Y", "%b-%Y"),
@@ -21,6 +23,7 @@ _DAYS = (
     *("%A, %B %d, %Y", "%a, %d %b %Y"),
 )  # fmt: skip
 _ISO = "iso"
+_EPOCH = datetime.datetime(1970, 1, 1)
 
 
 def looks_like_dates(vocabulary: Vocabulary, position: int) -> bool:
@@ -34,7 +37,11 @@ def date_column(table: Table, vocabulary: Vocabulary, position: int, date_format
     known = np.flatnonzero(~distinct.is_gap)
     known = known[distinct.first_rows[known].argsort()]
     texts = [distinct.spellings[number].strip() for number in known]
-    forms = [date_format] if date_format else [form for form in (_ISO, *_DAYS) if not texts or _moment(texts[0], form)]
+    forms = (
+        [date_format]
+        if date_format
+        else [form for form in (_ISO, *_DAYS) if not np.isnan(_seconds(texts[:1], form)).any()]
+    )
     readings = {form: _seconds(texts, form) for form in forms or [_ISO]}
     best, *others = sorted(readings, key=lambda form: np.isnan(readings[form]).sum())
     wrong, complaint = np.isnan(readings[best]), "is not a date like the others; correct it, or give --date-format"
@@ -52,16 +59,30 @@ def date_column(table: Table, vocabulary: Vocabulary, position: int, date_format
 
 
 def _seconds(texts: list[str], form: str) -> Floats:
-    moments = (_moment(text, form) or _moment(text, _ISO) for text in texts)
-    return np.array([at.replace(tzinfo=at.tzinfo or datetime.UTC).timestamp() if at else np.nan for at in moments])
+    day = functools.cache(lambda text: _moment(text, form) if text else 0.0)
+    clock = functools.cache(_clock)
+
+    def seconds(text: str) -> float:
+        if "%M" in form or (form == _ISO and text[4:5] == "-"):
+            return _moment(text, form)
+        first, *rest = _CLOCK.split(text, maxsplit=1)
+        return day(first) + sum(map(clock, rest))
+
+    return np.array([seconds(text) for text in texts], np.float64)
 
 
-def _moment(text: str, form: str) -> datetime.datetime | None:
-    for clock in _CLOCKS if form != _ISO and "%M" not in form else ("",):
-        try:
-            if form == _ISO:
-                return datetime.datetime.fromisoformat(text.removesuffix(" UTC"))
-            return datetime.datetime.strptime(_CLOCK.sub(" ", text) if clock else text, form + clock)
-        except (ValueError, re.error):
-            continue
-    return None
+def _moment(text: str, form: str) -> float:
+    try:
+        if form == _ISO:
+            moment = datetime.datetime.fromisoformat(text.removesuffix(" UTC"))
+        else:
+            moment = datetime.datetime.strptime(text, form)
+    except (ValueError, re.error):
+        return np.nan
+    return (moment - _EPOCH.replace(tzinfo=moment.tzinfo and datetime.UTC)).total_seconds()
+
+
+def _clock(text: str) -> float:
+    forms = (_ISO, *(f"%Y-%m-%d {form}" for form in _CLOCKS))
+    readings = (_moment(f"1970-01-01 {text}", form) for form in forms)
+    return next((seconds for seconds in readings if not math.isnan(seconds)), np.nan)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from winnowlab.core.arrays import Flags, Floats
 from winnowlab.data.column import Column
 from winnowlab.data.schema import ColumnType
 from winnowlab.data.spelled import Vocabulary
@@ -43,7 +44,7 @@ def numeric_column(table: Table, vocabulary: Vocabulary, position: int, decimal:
             else f"correct it, or give --decimal '{other}'"
         )
         doubt = f"{table.place(row, position)}: {vocabulary.spelling(position, row)!r} is not a number; {cure}"
-    elif decimal is None and (differs := np.abs(values - vocabulary.numbers(",")[codes]) > 0).any():
+    elif decimal is None and (differs := _differ(values, vocabulary.numbers(",")[codes])).any():
         row = int(differs.argmax())
         doubt = (
             f"{table.place(row, position)}: {vocabulary.spelling(position, row)!r} may be {values[row]:g} or"
@@ -61,5 +62,10 @@ def looks_numeric(vocabulary: Vocabulary, position: int, mark: str) -> bool:
         return len(numbers) > 0 or len(np.unique(codes)) == 1
     if len(numbers) <= misfits.sum():
         return False
-    is_scale = len(np.unique(numbers)) <= _MOST_STEPS_OF_A_SCALE and bool((numbers % 1 == 0).all())
+    is_scale = len(np.unique(numbers)) <= _MOST_STEPS_OF_A_SCALE and bool((numbers == np.floor(numbers)).all())
     return not is_scale and (len(np.unique(codes[misfits])) <= 3 or misfits.mean() < 0.05)
+
+
+def _differ(one: Floats, other: Floats) -> Flags:
+    """Where both are numbers, and not the same."""
+    return (one < other) | (one > other)

@@ -1,5 +1,6 @@
 """A sheet of an Excel or OpenDocument workbook."""
 
+import functools
 import io
 import logging
 import re
@@ -17,7 +18,7 @@ from winnowlab.files.limits import check_unpacked
 from winnowlab.files.options import ReadingOptions
 from winnowlab.files.table import Table
 
-_EXTENT = re.compile(rb'<dimension ref="([A-Z]+)(\d+):([A-Z]+)(\d+)"')
+_EXTENT = re.compile(rb'<dimension ref="([A-Z]{1,3})(\d{1,9}):([A-Z]{1,3})(\d{1,9})"')
 _BYTES_FOR_A_CELL = 32
 
 logging.getLogger("fastexcel").addHandler(logging.NullHandler())
@@ -119,5 +120,9 @@ def _check_size(content: bytes, source: str) -> None:
         check_unpacked(source, sum(member.file_size for member in archive.infolist()))
         for name in archive.namelist():
             if name.startswith("xl/worksheets/") and (extent := _EXTENT.search(archive.open(name).read(4096))):
-                width = int(extent[3], 36) - int(extent[1], 36) + 1  # a little above the true count of letters
+                width = _column_number(extent[3]) - _column_number(extent[1]) + 1
                 check_unpacked(source, width * (int(extent[4]) - int(extent[2]) + 1) * _BYTES_FOR_A_CELL)
+
+
+def _column_number(letters: bytes) -> int:
+    return functools.reduce(lambda number, letter: 26 * number + letter - ord("A") + 1, letters, 0)

@@ -75,14 +75,16 @@ def frame_table(native: Any, source: str) -> Table:
     frame = frame.collect() if isinstance(frame, nw.LazyFrame) else frame
     types = frame.schema.dtypes()
     numbers = np.full((len(frame), len(names)), np.nan, order="F")
-    plain = [position for position, dtype in enumerate(types) if dtype.is_float() or dtype.is_integer()]
-    if plain and (block := frame[:, plain].to_numpy()).dtype != object:
-        numbers[:, plain] = block
-    else:
-        plain = []
-    kinds: dict[int, CellKind] = {}
+    flags = [position for position, dtype in enumerate(types) if dtype == nw.Boolean]
+    kinds: dict[int, CellKind] = dict.fromkeys(flags, "boolean")
+    unread = set(range(len(names)))
+    # Whole blocks keep a wide frame quick. One whose gaps NumPy cannot hold is read column by column.
+    for alike in (flags, [position for position, dtype in enumerate(types) if dtype.is_float() or dtype.is_integer()]):
+        if alike and (block := frame[:, alike].to_numpy()).dtype != object:
+            numbers[:, alike] = block
+            unread.difference_update(alike)
     labels: dict[int, tuple[str, ...]] = {}
-    for position in sorted(set(range(len(names))) - set(plain)):
+    for position in sorted(unread):
         kind, numbers[:, position], declared = _read_series(frame[:, position])
         if kind:
             kinds[position] = kind

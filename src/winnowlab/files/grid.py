@@ -2,6 +2,7 @@
 
 import dataclasses
 import itertools
+import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import Self
 
@@ -10,11 +11,11 @@ import polars as pl
 
 from winnowlab.core.arrays import Flags, Floats, Ints
 from winnowlab.core.errors import InputError, counted
-from winnowlab.files.heading import SAMPLED_ROWS, Row, has_header
+from winnowlab.files.heading import SAMPLED_ROWS, Row, has_header, is_value
 from winnowlab.files.limits import check_columns
 from winnowlab.files.names import distinct_names
 from winnowlab.files.options import ReadingOptions
-from winnowlab.files.spellings import MISSING_NUMBER, folded
+from winnowlab.files.spellings import MISSING_NUMBER, TOTAL, folded
 from winnowlab.files.table import Table, default_names
 
 _SAMPLED_CELLS = 200_000
@@ -60,6 +61,10 @@ class Grid:
         lines = None if self.lines is None else self.lines[row:]
         return Grid(self.cells[int(self.lengths[:row].sum()) :], self.lengths[row:], lines)
 
+    def without_last_row(self) -> "Grid":
+        lines = None if self.lines is None else self.lines[:-1]
+        return Grid(self.cells[: int(self.starts[-1])], self.lengths[:-1], lines)
+
     def without_empty_rows(self) -> "Grid":
         if not len(self.lengths) or not _is_blank(self.cells.gather(self.starts)).any():
             return self
@@ -97,6 +102,9 @@ def grid_table(grid: Grid, source: str, options: ReadingOptions, expected: Seque
         raise InputError(f"{source} is empty; give a table with data in it")
     check_columns(source, grid.lengths.max())
     notices = [f"Left out {counted(count - len(grid.lengths), 'empty row')}."] if count > len(grid.lengths) else []
+    if _ends_with_totals(grid):
+        grid = grid.without_last_row()
+        notices.append("Left out the last row, which holds totals.")
     if options.transpose:
         grid = _transposed(grid, source)
     head = grid.head()
@@ -172,7 +180,7 @@ def _rectangle(header: list[str] | None, body: Grid, source: str) -> tuple[list[
             ends = (body.starts[lengths == usual, None] + np.arange(most, usual)).ravel()
             if _is_blank(body.cells.gather(ends)).all():
                 header, fewest, most = header + [""] * (usual - most), usual, usual
-            elif usual == most + 1 and body.cells.gather(body.starts).is_unique().all() and not _splits_a_number(body):
+            elif usual == most + 1 and _are_row_names(body.cells.gather(body.starts)):
                 header, fewest, most = ["", *header], usual, usual
     for row in np.flatnonzero((lengths < fewest) | (lengths > most))[:1]:
         line = f"line {body.lines[row]}" if body.lines is not None else f"row {row + 1}"
@@ -185,10 +193,19 @@ def _rectangle(header: list[str] | None, body: Grid, source: str) -> tuple[list[
     return header, body.with_width(most)
 
 
-def _splits_a_number(body: Grid) -> bool:
-    """Row names are words or a count. Anything else in a surplus field may be the half of a number."""
-    first = body.cells.gather(body.starts).cast(pl.Float64, strict=False).to_numpy()
-    return not (np.isnan(first).all() or ((first % 1 == 0).all() and first.min() >= 0))
+def _ends_with_totals(grid: Grid) -> bool:
+    """Whether the last row is the word Total, found nowhere else, and numbers."""
+    word, *rest = [cell for cell in grid.cells.tail(int(grid.lengths[-1])).to_list() if cell.strip()] or [""]
+    is_total = re.fullmatch(TOTAL, word.strip()) and all(map(is_value, rest))
+    return bool(is_total) and len(grid.lengths) > 2 and (grid.from_row(1).cells == word).sum() == 1
+
+
+def _are_row_names(cells: pl.Series) -> bool:
+    """R writes distinct words or rising row numbers. Anything else in a surplus field may be half of a number."""
+    numbers = cells.cast(pl.Int64, strict=False)
+    if numbers.has_nulls():
+        return bool(cells.is_unique().all()) and numbers.is_null().all()
+    return bool((np.diff(numbers.to_numpy()) > 0).all())
 
 
 def _transposed(grid: Grid, source: str) -> Grid:

@@ -38,7 +38,7 @@ def table_start(rows: Sequence[Row]) -> int:
 
     def is_data(at: int) -> bool:
         cells = [rows[at][column] for column in numeric if column < len(rows[at]) and not _is_gap(rows[at][column])]
-        values = sum(map(_is_value, cells))
+        values = sum(map(is_value, cells))
         return 2 * values > len(cells) and (is_full(at) or values > 1 or any(map(is_header, range(at))))
 
     def is_header(at: int) -> bool:
@@ -63,12 +63,12 @@ def has_header(rows: Sequence[Row], expected: Sequence[str] = ()) -> bool:
         return True
     body = [row for row in rows[1:] if row != rows[0] and filled(row)]
     if not body:
-        return not any(map(_is_value, first))
+        return not any(map(is_value, first))
     if all(len(row) == len(first) + 1 and row[-1].strip() for row in body):  # R leaves out the row names' name.
-        return not all(map(_is_value, first)) or len(body) > 2
+        return not all(map(is_value, first))
     numeric = _numeric_columns(body, len(first))
-    numbers = [first[column] for column in numeric if _is_value(first[column])]
-    words = [first[column] for column in numeric if not _is_gap(first[column]) and not _is_value(first[column])]
+    numbers = [first[column] for column in numeric if is_value(first[column])]
+    words = [first[column] for column in numeric if not _is_gap(first[column]) and not is_value(first[column])]
     if len(words) > len(numbers):
         return True
     body = body if numeric else rows[1:]  # Among words alone, a row like the first is no repeated header.
@@ -105,7 +105,7 @@ def _numeric_columns(rows: Sequence[Row], width: int) -> list[int]:
     numeric = []
     for column in _sampled(width):
         cells = [row[column] for row in rows[:25] if column < len(row) and not _is_gap(row[column])]
-        if 2 * sum(map(_is_value, cells)) > len(cells):
+        if 2 * sum(map(is_value, cells)) > len(cells):
             numeric.append(column)
     return numeric
 
@@ -118,5 +118,5 @@ def _is_gap(cell: str) -> bool:
     return cell.strip().lower() in MISSING_NUMBER
 
 
-def _is_value(cell: str) -> bool:
+def is_value(cell: str) -> bool:
     return len(cell) < 400 and bool(_VALUE.match(cell.strip()))

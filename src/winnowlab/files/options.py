@@ -53,8 +53,7 @@ class ReadingOptions:
 
     def given(self) -> dict[str, Any]:
         """The options that are not at their defaults."""
-        values = ((field, getattr(self, field.name)) for field in dataclasses.fields(self))
-        return {field.name: value for field, value in values if value != field.default}
+        return {name: value for name, value in vars(self).items() if value != getattr(ReadingOptions, name)}
 
     @classmethod
     def of(cls, options: Mapping[str, Any]) -> Self:

@@ -24,6 +24,8 @@ MISSING_NUMBER = MISSING | {
     "\u2014",
 }
 
+TOTAL = r"(?i)\b(?:grand )?(?:totals?|sum|summe|gesamt|totale)\b:?"
+
 SPACES = " \u00a0\u202f\u2009"
 CURRENCIES = "$€£¥₹"
 
@@ -34,7 +36,7 @@ _DAY = (
     rf"|(?:0?[1-9]|1[012])/(?:19|20)\d\d|\d\d?\.?[- ]?{_MONTH}[- ,]*(?:\d{{4}}|\d\d)"
     rf"|{_MONTH} \d\d?,? \d{{4}}|{_MONTH}[- ]\d{{4}}"
 )
-DATE = rf"(?i)^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?(?:{_DAY})(?:(?:,? |t){_CLOCK})?$"
+DATE = rf"(?i)^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?(?:(?:{_DAY})(?:(?:,? |t){_CLOCK})?|{_CLOCK})$"
 
 
 def number_pattern(decimal: str) -> str:

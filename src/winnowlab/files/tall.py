@@ -1,6 +1,7 @@
 """Large delimited files of regular rows, which Polars parses straight into numbers."""
 
 import itertools
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -12,6 +13,7 @@ from winnowlab.files.formats import end_of_lines
 from winnowlab.files.grid import Grid, plain_numbers, text_table
 from winnowlab.files.heading import has_header
 from winnowlab.files.options import ReadingOptions
+from winnowlab.files.spellings import TOTAL
 from winnowlab.files.table import Table
 
 FEWEST_BYTES = 2**20
@@ -35,6 +37,8 @@ def read_tall(
     if sample.count(delimiter, 0, end_of_lines(sample, 1)) >= _MOST_COLUMNS or (
         has_quotes and (delimiter == b"\t" or delimiter + b' "' in sample)
     ):
+        return None
+    if re.search(TOTAL.encode(), body[body.rfind(b"\n", 0, -1) :]):
         return None
     head = [fields for _, fields in dialect.rows(sample, source, strict=False)]
     if len(head) < 2 or len(set(map(len, head[:-1]))) > 1:

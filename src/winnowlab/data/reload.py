@@ -1,0 +1,85 @@
+"""A Dataset as a source: the options that can still apply to it, and its cells as a Table."""
+
+import dataclasses
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from winnowlab.core.errors import InputError
+from winnowlab.data.build import DROPPED, vector_roles
+from winnowlab.data.column import Column
+from winnowlab.data.dataset import Bystander, Dataset, Target
+from winnowlab.data.roles import ROLES, class_column, position_of, with_classes, with_roles
+from winnowlab.files.frames import memory_table
+from winnowlab.files.options import ReadingOptions, as_names
+from winnowlab.files.table import CellKind, Table
+
+
+def dataset_table(data: Dataset) -> Table:
+    """The features, the texts and the classes of a Dataset."""
+    numbers = data.values.to_sparse() if data.sparse else data.values.to_columns().T
+    kinds: dict[int, CellKind] = dict.fromkeys(data.labels, "nominal")
+    named = data.schema is None or data.schema.named
+    table = Table(data.source, data.names, numbers, kinds, data.labels, named=named, bare=True)
+    for name, texts in data.texts.items():
+        table = table.with_column(memory_table(texts[:, None]).replace(names=(name,), kinds={0: "text"}), 0)
+    classes = Table("", (data.target.name,), data.y[:, None], {0: "nominal"}, {0: data.target.classes})
+    table = table.with_column(classes, 0)
+    return table.replace(target=len(table.names) - 1, weights=data.weights if (data.weights != 1).any() else None)
+
+
+def reload(data: Dataset, choices: Mapping[str, Any], reading: ReadingOptions) -> Dataset:
+    """Apply the options that do not need the source. A role that a column already has is left as it is."""
+    for name in reading.given():
+        raise InputError(f"{name} cannot apply to a Dataset, which is already read; give it when reading")
+    known = {**(data.schema.roles if data.schema else {}), "target": data.target.name}
+    names = {role: name for role in ROLES if isinstance(name := choices.get(role), str) and name != known.get(role)}
+    if names.get("groups") == "none" and "none" not in data.names:
+        data = data.replace(groups=None)
+        del names["groups"]
+    _check_not_gone(data, {*names.values(), *as_names(choices.get("keep")), *as_names(choices.get("use"))})
+    roles = vector_roles(choices, data.n_rows, None, reading)
+    roles |= {
+        role: Column.as_declared(dataset_table(data), position_of(name, data.names)) for role, name in names.items()
+    }
+    data = _without(
+        data, {**dict.fromkeys(as_names(choices.get("drop")), DROPPED), **{roles[role].name: role for role in names}}
+    )
+    if not roles and "positive" not in choices:
+        return data
+    positive: str | None = data.target.classes[data.target.positive]
+    if "target" in roles:
+        roles["target"], positive = class_column(roles["target"]), None
+        data = data.replace(target=Target(roles["target"].name, roles["target"].type.labels, 0))
+    data = with_classes(with_roles(data, roles), choices.get("positive", positive))
+    if data.schema is None:
+        return data
+    return data.replace(
+        schema=dataclasses.replace(data.schema, target=data.target, roles={**data.schema.roles, **names})
+    )
+
+
+def _check_not_gone(data: Dataset, wanted: set[str]) -> None:
+    for name, _, reason in data.bystanders:
+        if name in wanted and name not in data.names:
+            raise InputError(f"this Dataset was read without {name!r} ({reason}); give the option when reading")
+
+
+def _without(data: Dataset, reasons: Mapping[str, str]) -> Dataset:
+    """Turn features into bystanders, and give up texts."""
+    if data.texts.keys() & reasons:
+        data = data.replace(texts={name: texts for name, texts in data.texts.items() if name not in reasons})
+    gone = {bystander.name: bystander.position for bystander in data.bystanders}
+    columns = {position_of(name, data.names): reason for name, reason in reasons.items() if name not in gone}
+    if not columns:
+        return data
+    in_source = np.setdiff1d(np.arange(data.n_features + len(gone)), list(gone.values()))
+    added = [Bystander(data.names[column], int(in_source[column]), reason) for column, reason in columns.items()]
+    schema = data.schema
+    if schema:
+        schema = dataclasses.replace(schema, aside={**schema.aside, **{one.name: one.reason for one in added}})
+    bystanders = tuple(sorted([*data.bystanders, *added], key=lambda one: one.position))
+    return data.take_columns(np.delete(np.arange(data.n_features), list(columns))).replace(
+        bystanders=bystanders, schema=schema
+    )

@@ -1,7 +1,12 @@
 from . import methods as methods
 from . import stats as stats
+from .api.compare import compare as compare
+from .api.compare import study as study
+from .api.comparison import Comparison as Comparison
 from .api.evaluate import evaluate as evaluate
 from .api.evaluation import Evaluation as Evaluation
+from .api.inspect import Inspection as Inspection
+from .api.inspect import inspect as inspect
 from .api.prepare import Prepared as Prepared
 from .api.prepare import prepare as prepare
 from .api.rank import Rankings as Rankings

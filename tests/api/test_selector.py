@@ -60,7 +60,9 @@ def test_groups_and_weights_arrive_by_metadata_routing():
         pipeline = make_pipeline(selector, GaussianNB().set_fit_request(sample_weight=False))
         pipeline[-1].set_score_request(sample_weight=False)
         params = {"groups": groups, "sample_weight": weights}
-        found = cross_validate(pipeline, X, y, cv=GroupKFold(3), params=params, return_estimator=True, return_indices=True)
+        found = cross_validate(
+            pipeline, X, y, cv=GroupKFold(3), params=params, return_estimator=True, return_indices=True
+        )
     train = found["indices"]["train"][0]
     expected = wl.rank(X[train], "info_gain", target=y[train], weights=weights[train]).scores
     np.testing.assert_array_equal(found["estimator"][0][0].scores_, expected)

@@ -14,10 +14,9 @@ from winnowlab.selectors.base import SelectionMethod
 from winnowlab.selectors.held_out import Fold
 from winnowlab.selectors.pipeline import FittedPipeline, check_method, fit_pipeline
 from winnowlab.validation.estimate import with_common_prior
-from winnowlab.validation.folds import Split, make_splits
+from winnowlab.validation.folds import DEFAULT_FOLDS, Split, make_splits
 
 DEFAULT_SELECTOR = "top(forest_importance)"
-DEFAULT_FOLDS = 10
 
 
 def evaluate(

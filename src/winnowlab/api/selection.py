@@ -15,6 +15,7 @@ from winnowlab.core.frames import make_frame
 from winnowlab.core.ties import rounded
 from winnowlab.data.correlations import most_alike
 from winnowlab.data.dataset import Bystander, Dataset
+from winnowlab.data.giveaways import giveaway_notices
 from winnowlab.data.load import LoadOptions
 from winnowlab.files.atomic import PathLike
 from winnowlab.reports.display import MOST_LISTED, Block, Grid, Shown
@@ -71,7 +72,7 @@ class Selection(Shown):
 
     @functools.cached_property
     def notices(self) -> tuple[str, ...]:  # type: ignore[override]
-        return self.own_notices
+        return (*self.own_notices, *giveaway_notices(self._data))
 
     def transform(self, data: Any, **options: Unpack[LoadOptions]) -> Any:
         """The kept columns of other data, after any steps. A frame gives a frame, and an array an array."""

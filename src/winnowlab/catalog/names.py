@@ -15,6 +15,7 @@ def catalog() -> dict[str, type[Method]]:
     return {cls.name: cls for cls in sorted(classes, key=lambda cls: cls.name)}
 
 
+@functools.cache
 def of_kind(*kinds: type) -> dict[str, type[Method]]:
     return {name: cls for name, cls in catalog().items() if issubclass(cls, kinds)}
 

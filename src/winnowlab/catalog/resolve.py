@@ -32,6 +32,10 @@ _type_hints: Callable[[type], dict[str, Any]] = functools.cache(typing.get_type_
 
 def resolve(given: object, kind: type[Kind]) -> Kind:
     """`given` as a method of this kind. Where a selector is wanted, a ranker means `top(ranker)`."""
+    return cast(Kind, _resolve_text(given, kind)) if isinstance(given, str) else _resolve(given, kind)
+
+
+def _resolve(given: object, kind: type[Kind]) -> Kind:
     kinds = (SelectionMethod, Ranker) if kind is SelectionMethod else (kind,)
     if isinstance(given, str):
         given = parse(given)
@@ -43,6 +47,10 @@ def resolve(given: object, kind: type[Kind]) -> Kind:
     if not isinstance(method, kinds):
         raise InputError(f"{method} is a {method.kind}; give a {kind.kind} here")
     return cast(Kind, method if isinstance(method, kind) else Top(cast(Ranker, method)))
+
+
+# Reading a method's text takes longer than some methods do.
+_resolve_text: Callable[[str, type], Method] = functools.lru_cache(256)(_resolve)
 
 
 def resolve_selector(given: object, k: object = None) -> SelectionMethod:

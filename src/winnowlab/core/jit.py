@@ -32,8 +32,7 @@ def allocating_kernel(function: Function) -> Function:
 
 def helper(function: Function) -> Function:
     """Compile a function into each of its callers."""
-    options = {"_nrt": False, "no_cpython_wrapper": True, "forceinline": True}
-    return cast(Function, numba.njit(**_OPTIONS, **options)(function))
+    return _inner(function, forceinline=True)
 
 
 def slicing_helper(function: Function) -> Function:
@@ -43,8 +42,15 @@ def slicing_helper(function: Function) -> Function:
 
 def summing_helper(function: Function) -> Function:
     """A helper whose float sums may be reordered, and so vectorise. NaN and infinity keep their meaning."""
-    options = {"_nrt": False, "no_cpython_wrapper": True, "fastmath": {"reassoc", "contract", "nsz"}}
-    return cast(Function, numba.njit(**_OPTIONS, **options)(function))
+    return _inner(function, fastmath={"reassoc", "contract", "nsz"})
+
+
+def _inner(function: Function, **options: object) -> Function:
+    dispatcher = numba.njit(**_OPTIONS, _nrt=False, no_cpython_wrapper=True, **options)(function)
+    # Numba would compile it, and all that it calls, once more for each constant that it is called with.
+    template = dispatcher.get_call_template
+    dispatcher.get_call_template = lambda types, named: template(tuple(map(numba.types.unliteral, types)), named)
+    return cast(Function, dispatcher)
 
 
 def _cached(function: Function, **options: bool) -> Function:

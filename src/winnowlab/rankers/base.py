@@ -7,11 +7,9 @@ import numpy as np
 
 from winnowlab.core.arrays import Flags, Floats, Ints
 from winnowlab.core.method import Method
+from winnowlab.core.ties import rounded
 from winnowlab.data.dataset import Dataset
 from winnowlab.validation.context import Context
-
-# Scores that agree in this many bits, about 12 digits, differ only by rounding and count as tied.
-_COMPARED_BITS = 40
 
 
 class Ranking(NamedTuple):
@@ -38,8 +36,3 @@ class Ranker(Method, ABC, kind="ranker"):
     def rank(self, data: Dataset, context: Context) -> Ranking:
         scores = self.scores(data, context) if data.n_features else np.zeros(0)
         return Ranking.of(scores, data.constant)
-
-
-def rounded(scores: Floats) -> Floats:
-    fractions, exponents = np.frexp(scores)
-    return np.asarray(np.ldexp(np.round(fractions * 2.0**_COMPARED_BITS), exponents - _COMPARED_BITS))

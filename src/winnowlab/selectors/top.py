@@ -7,8 +7,9 @@ import numpy as np
 from winnowlab.core.arrays import Floats, Ints
 from winnowlab.core.errors import counted
 from winnowlab.core.method import param
+from winnowlab.core.ties import rounded
 from winnowlab.data.dataset import Dataset
-from winnowlab.rankers.base import Ranker, Ranking, rounded
+from winnowlab.rankers.base import Ranker, Ranking
 from winnowlab.selectors.base import FORCED, Choice, SelectionMethod, SizeCurve, forced_columns, forced_first
 from winnowlab.selectors.cv_size import cross_validated_size
 from winnowlab.selectors.sizes import Size, check_room, check_share, count_of

@@ -11,6 +11,8 @@ from winnowlab.core.errors import InputError, counted
 from winnowlab.core.seeds import generator
 from winnowlab.data.dataset import Dataset
 
+DEFAULT_FOLDS = 10
+
 
 class Splitter(Protocol):
     """A scikit-learn cross-validator."""

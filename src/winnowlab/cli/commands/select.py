@@ -37,7 +37,7 @@ def select(
         details: Also show why each other column was dropped, every measure, and the confusion matrix.
     """
     from winnowlab.api import select as api
-    from winnowlab.api.evaluate import DEFAULT_FOLDS, DEFAULT_SELECTOR
+    from winnowlab.api.evaluate import DEFAULT_SELECTOR
     from winnowlab.api.recipe import passed_columns
     from winnowlab.catalog.resolve import resolve_selector
     from winnowlab.cli.output import notify, show, showing_progress
@@ -46,6 +46,7 @@ def select(
     from winnowlab.files.atomic import check_outputs
     from winnowlab.files.options import ReadingOptions
     from winnowlab.files.write import check_table_output
+    from winnowlab.validation.folds import DEFAULT_FOLDS
 
     selector = resolve_selector(method or DEFAULT_SELECTOR, k and number_or_text(k))
     inputs = [data, reading.labels, splitting.test, splitting.test_labels]

@@ -78,7 +78,7 @@ def fill_buckets(training: Training, work: Work, column: int, rows: Indices) -> 
         last = _rank_codes(work, count, last - 1)
     keys = work.entry_keys if ranked else work.entry_codes
     if n_lanes == 1 and 2 * _STRIPES * last < count:
-        _add_in_stripes(work, count, last)
+        _add_in_stripes(work, keys, count, last)
     elif n_lanes == 1:
         for entry in range(count):
             work.buckets[keys[entry] + 1] += work.entry_amounts[entry]
@@ -95,16 +95,16 @@ def fill_buckets(training: Training, work: Work, column: int, rows: Indices) -> 
 
 
 @helper
-def _add_in_stripes(work: Work, count: int, last: int) -> None:
-    """Where many entries share a code, each would wait for the one before. So they take turns at several sums."""
+def _add_in_stripes(work: Work, keys: Indices, count: int, last: int) -> None:
+    """Where many entries share a key, each would wait for the one before. So they take turns at several sums."""
     for entry in range(count):
-        work.stripes[work.entry_codes[entry] * _STRIPES + (entry & (_STRIPES - 1))] += work.entry_amounts[entry]
-    for code in range(last):
+        work.stripes[keys[entry] * _STRIPES + (entry & (_STRIPES - 1))] += work.entry_amounts[entry]
+    for key in range(last):
         total = 0
         for stripe in range(_STRIPES):
-            total += work.stripes[code * _STRIPES + stripe]
-            work.stripes[code * _STRIPES + stripe] = 0
-        work.buckets[code + 1] = total
+            total += work.stripes[key * _STRIPES + stripe]
+            work.stripes[key * _STRIPES + stripe] = 0
+        work.buckets[key + 1] = total
 
 
 @helper

@@ -151,6 +151,8 @@ def _out_of_bag_gain(training: Training, work: Work, left_rows: Indices, queries
     out_right = float(_sum_rows(training, training.amounts, queries[n_left:], right))
     gain = 0.0
     for lane in range(n_lanes):
-        learnt = target_of(training, bag[lane]) / bag_left - target_of(training, work.totals[lane] - bag[lane]) / bag_right
+        learnt = (
+            target_of(training, bag[lane]) / bag_left - target_of(training, work.totals[lane] - bag[lane]) / bag_right
+        )
         gain += learnt * (target_of(training, left[lane]) * out_right - target_of(training, right[lane]) * out_left)
     return gain / (out_left + out_right) * (2 if n_lanes == 1 else 1)

@@ -16,7 +16,7 @@ from winnowlab.files.table import Table
 
 def assemble(table: Table, features: Ints, columns: Mapping[int, Column], target: Target) -> Dataset:
     """A Dataset of every row, with no classes yet. A feature that is not among `columns` is plain numbers."""
-    is_whole = len(features) == len(table.names) and bool((np.diff(features) > 0).all())
+    is_whole = len(features) == len(table.names) and bool((features[1:] > features[:-1]).all())
     read = {new: trusted(columns[at]) for new, at in enumerate(features.tolist() if columns else ()) if at in columns}
     matrix = _matrix(table, None if is_whole else features, read)
     if np.isinf(matrix.cells).any():
@@ -37,11 +37,15 @@ def _matrix(table: Table, features: Ints | None, read: Mapping[int, Column]) -> 
     numbers = table.numbers
     if table.sparse:
         return Matrix.from_sparse(_with_columns(numbers if features is None else numbers[:, features], read))
+    is_run = features is not None and len(features) > 0 and bool((np.diff(features) == 1).all())
     if features is None:
         matrix = Matrix.from_dense(numbers)
+    elif is_run and table.textual and numbers.flags.f_contiguous and not read:
+        # A reader made these numbers, and nobody changes them, so a large file needs no second copy.
+        matrix = Matrix.from_columns(numbers.T[features[0] : features[-1] + 1])
     elif numbers.flags.f_contiguous:
         matrix = Matrix.from_columns(numbers.T.take(features, axis=0).astype(np.float64, copy=False))
-    elif len(features) and (np.diff(features) == 1).all():
+    elif is_run:
         matrix = Matrix.from_dense(numbers[:, features[0] : features[-1] + 1])
     else:
         matrix = Matrix.from_dense(numbers.take(features, axis=1))

@@ -54,7 +54,9 @@ class Layout:
             target = Target(roles["target"].name, roles["target"].type.labels, 0)
         elif needs_target:
             raise self._no_target()
-        data = assemble(table, np.delete(np.arange(len(table.names)), list(self.reasons)), self.columns, target)
+        features = np.arange(len(table.names))
+        features = np.delete(features, list(self.reasons)) if self.reasons else features
+        data = assemble(table, features, self.columns, target)
         texts = {
             self.columns[at].name: self.columns[at].texts()
             for at, why in self.reasons.items()

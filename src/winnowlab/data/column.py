@@ -1,6 +1,7 @@
 """One column, once its meaning is known."""
 
 import dataclasses
+import functools
 from collections.abc import Sequence
 from typing import Any, Self
 
@@ -33,9 +34,15 @@ class Column:
     def name(self) -> str:
         return self.table.names[self.position]
 
-    @property
+    @functools.cached_property
     def known(self) -> Floats:
         return self.values[~np.isnan(self.values)]
+
+    @functools.cached_property
+    def levels(self) -> Floats:
+        """The distinct known values, rising."""
+        ordered = np.sort(self.known)
+        return np.concatenate((ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]]))
 
     @property
     def identities(self) -> Floats:
@@ -58,8 +65,8 @@ class Column:
             return self.replace(type=ColumnType("nominal", self.type.labels), doubt="")
         if self.table.kinds.get(self.position) == "boolean":
             return self.replace(type=ColumnType("nominal", ("False", "True")))
-        levels = np.unique(self.known)
-        values = np.where(np.isnan(self.values), np.nan, np.searchsorted(levels, self.values))
+        levels = self.levels
+        values = np.where(np.isnan(self.values), np.nan, levels.searchsorted(self.values))
         return self.replace(type=ColumnType("nominal", tuple(map(number_text, levels.tolist()))), values=values)
 
     def relabelled(self, numbers: Sequence[float], labels: tuple[str, ...]) -> Self:

@@ -34,7 +34,8 @@ def reload(data: Dataset, choices: Mapping[str, Any], reading: ReadingOptions) -
     for name in reading.given():
         raise InputError(f"{name} cannot apply to a Dataset, which is already read; give it when reading")
     known = {**(data.schema.roles if data.schema else {}), "target": data.target.name}
-    names = {role: name for role in ROLES if isinstance(name := choices.get(role), str) and name != known.get(role)}
+    names = {role: choices[role] for role in ROLES if isinstance(choices.get(role), str)}
+    names = {role: name for role, name in names.items() if name != known.get(role)}
     if names.get("groups") == "none" and "none" not in data.names:
         data = data.replace(groups=None)
         del names["groups"]

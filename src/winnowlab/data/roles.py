@@ -33,22 +33,27 @@ def trusted(column: Column) -> Column:
 
 def class_column(column: Column) -> Column:
     """The target with its classes as labels, unless it is a quantity or an identifier."""
-    known = trusted(column).known
-    counts = np.unique(known, return_counts=True)[1]
-    what = f"the target {column.name!r} has {len(counts):,} different values in {counted(len(known), 'row')}"
-    is_thin = len(counts) > MOST_CLASSES or (len(counts) > 2 and len(known) > 20 and len(counts) > len(known) / 2)
+    n_known, count = len(trusted(column).known), len(column.levels)
     if column.type.kind == "date":
         raise InputError(f"the target {column.name!r} holds dates; choose a column of classes")
-    if not column.has_labels:
-        check_finite(column)
-        has_fractions = bool((known != np.floor(known)).any())
-        has_tail = len(counts) > _FEW_CLASSES and counts.min() * 10 < counts.max()
-        never_repeats = 2 < len(counts) == len(known) and (has_fractions or np.ptp(known) > 10 * len(known))
-        if is_thin or has_tail or never_repeats or (has_fractions and len(counts) > 10):
-            raise InputError(f"{what}, so it is a quantity or an id; cut it into classes, or name it with --nominal")
-    if is_thin:
-        raise InputError(f"{what}, so it is an id or free text; choose a column of classes")
+    check_finite(column)
+    is_thin = count > MOST_CLASSES or (count > 2 and n_known > 20 and count > n_known / 2)
+    if is_thin or (count > 2 and not column.has_labels and _is_quantity(column)):
+        what = f"the target {column.name!r} has {count:,} different values in {counted(n_known, 'row')}"
+        if column.has_labels:
+            raise InputError(f"{what}, so it is an id or free text; choose a column of classes")
+        raise InputError(f"{what}, so it is a quantity or an id; cut it into classes, or name it with --nominal")
     return column.as_nominal()
+
+
+def _is_quantity(column: Column) -> bool:
+    """Whether numbers are fine-grained, or never repeat, or have the long tail of a count."""
+    levels, counts = np.unique(column.known, return_counts=True)
+    has_fractions = bool((levels != np.floor(levels)).any())
+    if counts.max() == 1 and (has_fractions or np.ptp(levels) > 10 * len(levels)):
+        return True
+    has_tail = len(levels) > _FEW_CLASSES and counts.min() * 10 < counts.max()
+    return bool(has_tail) or (has_fractions and len(levels) > 10)
 
 
 def check_finite(column: Column) -> None:

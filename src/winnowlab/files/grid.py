@@ -30,7 +30,8 @@ class Grid:
     @classmethod
     def of_rows(cls, rows: Iterable[tuple[int, Row]]) -> Self:
         """From each row's line and cells, a batch at a time, as Python's strings are large."""
-        parts, batch, lengths, lines = [], [], [], []
+        parts, lengths, lines = [], [], []
+        batch: list[str] = []
         for line, row in rows:
             batch += row or [""]
             lengths.append(len(row) or 1)
@@ -113,7 +114,7 @@ def grid_table(grid: Grid, source: str, options: ReadingOptions, expected: Seque
     width = int(grid.lengths[0]) if header is None else len(header)
     numbers, is_plain = plain_numbers(grid.cells, options)
     table = text_table(
-        source, header, numbers.reshape(-1, width), is_plain.reshape(-1, width).all(axis=0), grid.columns
+        source, header, numbers.reshape(-1, width), np.asarray(is_plain.reshape(-1, width).all(axis=0)), grid.columns
     )
     lines = grid.lines
     return table.replace(

@@ -71,7 +71,7 @@ def has_header(rows: Sequence[Row], expected: Sequence[str] = ()) -> bool:
     words = [first[column] for column in numeric if not _is_gap(first[column]) and not is_value(first[column])]
     if len(words) > len(numbers):
         return True
-    body = body if numeric else rows[1:]  # Among words alone, a row like the first is no repeated header.
+    body = body if numeric else list(rows[1:])  # Among words, a row like the first is no repeated header.
     labelled = [column for column in _sampled(len(first)) if column not in numeric]
     columns = {column: [row[column].strip().lower() for row in body if column < len(row)] for column in labelled}
     if any(first[column] and first[column].lower() in cells for column, cells in columns.items()):

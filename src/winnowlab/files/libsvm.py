@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from winnowlab.core.arrays import Flags, Floats, Ints
@@ -93,7 +94,7 @@ class _Rows:
     def broken(self, token: int, complaint: str) -> InputError:
         return InputError(f"{self.source}, line {self.tokens.line(token)}: {complaint}")
 
-    def written(self, rows: Ints, tokens: Ints) -> pl.Series:
+    def written(self, rows: NDArray[np.integer], tokens: Ints) -> pl.Series:
         spellings, which = self.tokens.distinct(tokens)
         cells = np.full(len(self.lines), float(len(spellings)))
         cells[rows] = which

@@ -53,12 +53,15 @@ class ReadingOptions:
 
     def given(self) -> dict[str, Any]:
         """The options that are not at their defaults."""
-        return {name: value for name, value in vars(self).items() if value != getattr(ReadingOptions, name)}
+        defaults = vars(ReadingOptions)
+        return {name: value for name, value in vars(self).items() if value != defaults[name]}
 
     @classmethod
     def of(cls, options: Mapping[str, Any]) -> Self:
         """Check keywords, where None means the default and one name may stand for a list of one."""
         given = {name: value for name, value in options.items() if value is not None}
+        if not given:
+            return cls()
         for name in given.keys() - {field.name for field in dataclasses.fields(cls)}:
             raise unknown("option", name, [field.name for field in dataclasses.fields(cls)])
         for name in given.keys() & {"missing", "nominal", "numeric", "text"}:

@@ -18,6 +18,7 @@ _ZERO, _NINE, _POINT, _PLUS, _MINUS, _SMALL_E, _LARGE_E = b"09.+-eE"
 _POWERS_OF_TEN = np.array([float(10**power) for power in range(23)])  # all that a float holds exactly
 _MOST_DIGITS = 18
 _MOST_SHOWN = 40
+_BLOCK = 2**18  # small enough to stay in the cache
 
 
 class Tokens(NamedTuple):
@@ -34,7 +35,8 @@ class Tokens(NamedTuple):
         """The tokens from `start` on. The text ends with a newline."""
         codes = np.frombuffer(text, np.uint8)
         # A token is a brace, or ends at a brace or at a byte no higher than a comma.
-        room = np.count_nonzero(codes[start:] <= COMMA) + 2 * np.count_nonzero(codes[start:] >= OPEN) + 1
+        blocks = (codes[at : at + _BLOCK] for at in range(start, len(text), _BLOCK))
+        room = 1 + sum(np.count_nonzero(block <= COMMA) + 2 * np.count_nonzero(block >= OPEN) for block in blocks)
         starts, ends, row_starts = (np.empty(room, np.int64) for _ in range(3))
         numbers = np.empty(room)
         n_rows = _cut(codes, start, starts, ends, numbers, row_starts)

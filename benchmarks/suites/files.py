@@ -54,7 +54,8 @@ def _read(path: Path) -> Dataset:
 def _race_csv(path: Path, shape: tuple[int, int]) -> Result:
     import polars as pl
 
-    _read(_write_csv(path.parent, 50, 3))
+    _read(path)  # Both sides start warm.
+    pl.read_csv(path)
     ours, peer = timed(lambda: _read(path)), timed(lambda: pl.read_csv(path))
     same = np.array_equal(ours.result.values.to_columns().T, peer.result.drop("class").to_numpy())
     require_same_work(same, "the cells of the CSV file")

@@ -2,13 +2,13 @@
 
 import itertools
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from winnowlab.studies.experiment import Experiment, NamedSplit
 from winnowlab.studies.tasks import Task
 
-# With fewer splits than this, whole splits would leave threads idle.
+# In a study with fewer splits than this, whole splits would leave threads idle, so its methods get jobs apart.
 _FEW_SPLITS = 4
 
 
@@ -34,8 +34,11 @@ class Job(NamedTuple):
         return list(_grouped(self, lambda item: item.variant))
 
 
-def jobs_of(number: int, experiment: Experiment, finished_cells: Callable[[str], Collection[str]]) -> Iterator[Job]:
+def jobs_of(
+    experiments: Sequence[Experiment], number: int, finished_cells: Callable[[str], Collection[str]]
+) -> Iterator[Job]:
     """A job for each split; for optimistic methods, which select once in a repeat, a job for each repeat."""
+    experiment = experiments[number]
     splits, variants = experiment.splits(), experiment.variants
 
     def missing(split: NamedSplit, optimistic: bool) -> list[Item]:
@@ -44,7 +47,7 @@ def jobs_of(number: int, experiment: Experiment, finished_cells: Callable[[str],
         return [Item(split, *at, cell) for at, cell in wanted if cell not in finished]
 
     def cut(items: list[Item], n_like_it: int) -> Iterator[Job]:
-        few = n_like_it < _FEW_SPLITS
+        few = n_like_it * len(experiments) < _FEW_SPLITS
         return _grouped(Job(number, items), lambda item: variants[item.variant].shared_digest if few else None)
 
     for split in splits:

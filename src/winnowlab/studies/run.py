@@ -24,7 +24,7 @@ def run_study(plan: Plan, store: Store, scheduler: str | None) -> Summary:
     store.begin_run(versions(), plan.record, _cell_rows(plan))
 
     def jobs(number: int) -> Iterator[Job]:
-        return jobs_of(number, plan.experiments[number], store.finished_cells)
+        return jobs_of(plan.experiments, number, store.finished_cells)
 
     missing = [sum(len(job.items) for job in jobs(number)) for number in range(len(plan.experiments))]
     unfinished = {number: plan.experiments[number] for number, count in enumerate(missing) if count}

@@ -14,8 +14,8 @@ EXAMPLES = [
     "top(relieff(neighbors=5), k=log2)",
     "top(info_gain, threshold=-0.5)",
     "top(forest_importance(forest(trees=500)), k=0.25)",
-    "wrapper(knn(k=10), search=forward(speculative_rounds=2), measure=auc)",
-    "chain(top(relief(iterations=20), threshold=mean), wrapper(c45, search=las_vegas(patience=50)))",
+    "wrapper(learner=knn(k=10), search=forward(speculative_rounds=2), measure=auc)",
+    "chain(top(relief(iterations=20), threshold=mean), wrapper(learner=c45, search=las_vegas(patience=50)))",
     "cfs(search=best_first(blocks=[[a, 'b c']]))",
     "impute(median)",
 ]

@@ -43,7 +43,7 @@ def _outside_objects(part: Method) -> Iterator[object]:
 
 def _code_of(value: object) -> tuple[bytes, str]:
     """Cloudpickle writes out what a script or notebook defines, and only names what a module does."""
-    import cloudpickle  # type: ignore[import-untyped]
+    import cloudpickle
 
     try:
         pickled = cloudpickle.dumps(value)

@@ -11,10 +11,11 @@ from winnowlab.selectors.pipeline import check_method
 from winnowlab.studies.digests import data_digest, digest, method_digest
 from winnowlab.studies.experiment import Experiment
 from winnowlab.studies.keys import Faults
-from winnowlab.studies.resampling import DEFAULT_FOLDS, Resampling, with_copies_grouped
+from winnowlab.studies.resampling import Resampling, with_copies_grouped
 from winnowlab.studies.selections import Selections
 from winnowlab.studies.sources import Source
 from winnowlab.studies.variants import Variant, resolve_steps
+from winnowlab.validation.folds import DEFAULT_FOLDS
 from winnowlab.validation.measures import Measure
 
 

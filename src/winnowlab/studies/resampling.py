@@ -9,9 +9,8 @@ from winnowlab.core.arrays import Flags, Ints, by_first_appearance
 from winnowlab.core.errors import InputError, counted
 from winnowlab.core.seeds import generator
 from winnowlab.data.dataset import Dataset
-from winnowlab.validation.folds import Folds, Split, make_splits
+from winnowlab.validation.folds import DEFAULT_FOLDS, Folds, Split, make_splits
 
-DEFAULT_FOLDS = 10
 MOST_REPEATS = 10_000
 
 

@@ -62,6 +62,18 @@ def make_dataset(X, y, *, nominal=(), weights=None, sparse=False, **fields):
     )
 
 
+def make_numeric_dataset(X, outcome, **options):
+    """As `make_dataset`, with a numeric target."""
+    data = make_dataset(X, np.zeros(len(outcome)), **options)
+    return data.replace(target=Target.of_numbers("y"), outcome=np.array(outcome, float))
+
+
+def mixed_numbers(seed, n_rows=80, n_columns=6, missing=0.1):
+    """As `mixed_table`, with a numeric target that has ties."""
+    X, levels, nominal = mixed_table(seed, n_rows, n_columns, 4, missing)
+    return X, np.round(10 + levels + np.random.default_rng(seed).normal(scale=0.4, size=n_rows), 1), nominal
+
+
 def mixed_table(seed, n_rows=80, n_columns=6, n_classes=2, missing=0.1):
     """X, y and the nominal columns of a table with ties, zeros and gaps, whose first columns tell the class."""
     rng = np.random.default_rng(seed)

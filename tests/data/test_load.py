@@ -120,7 +120,6 @@ def test_options_apply_to_a_dataset():
         ({"target": None}, r"give --target \(likely: y, "),
         ({"target": "yy"}, "unknown target 'yy'; did you mean 'y'"),
         ({"target": ["a"] * 5}, "only one class"),
-        ({"target": [0.1, 0.7, 0.3, 0.2, 0.9]}, "a quantity"),
         ({"target": Y[:4]}, "4 values of the target for 5 rows"),
         ({"target": pd.Series(Y)[::-1]}, "index in another order"),
         ({"positive": "c"}, "unknown positive class 'c'"),
@@ -144,15 +143,6 @@ def test_mistakes(options, message):
 def test_infinity_is_named(form):
     with pytest.raises(InputError, match="row 2, column 'c2': the value is infinite"):
         load(form(np.array([[1, 0], [0, -np.inf]])), target=[0, 1])
-
-
-def test_a_target_is_never_an_id_or_a_long_tailed_count():
-    rng = np.random.default_rng(0)
-    cells = rng.normal(size=(4000, 2))
-    for target in (np.arange(4000) // 4, [f"id{row}" for row in range(4000)], rng.geometric(0.1, 4000), cells[:, 0]):
-        with pytest.raises(InputError, match="different values"):
-            load(cells, target=target)
-    assert load(cells, target=np.arange(4000) % 100).n_classes == 100
 
 
 def test_the_built_in_sets():

@@ -8,14 +8,18 @@ from typing import Any, ClassVar, NamedTuple, dataclass_transform
 
 
 class Takes(enum.Flag):
-    """What a method accepts, beyond complete, dense, numeric columns and two classes."""
+    """What a method accepts, beyond complete, dense, numeric columns. Each method opts into a numeric target."""
 
     NOMINAL = enum.auto()
     MISSING = enum.auto()
     SPARSE = enum.auto()
     WEIGHTS = enum.auto()
+    CLASSES = enum.auto()
     MANY_CLASSES = enum.auto()
-    ANYTHING = NOMINAL | MISSING | SPARSE | WEIGHTS | MANY_CLASSES
+    NUMERIC_TARGET = enum.auto()
+    ANYTHING = NOMINAL | MISSING | SPARSE | WEIGHTS | CLASSES | MANY_CLASSES
+    ANY_TARGET = ANYTHING | NUMERIC_TARGET
+    ONLY_NUMBERS = ANY_TARGET & ~(CLASSES | MANY_CLASSES)
 
 
 class About(NamedTuple):
@@ -53,6 +57,7 @@ class Method(_Frozen):
     name: ClassVar[str]
     kind: ClassVar[str]
     takes: ClassVar[Takes] = Takes.ANYTHING
+    stand_in: ClassVar[str] = ""  # the method to use for a kind of target that this one refuses
 
     def __init_subclass__(cls, name: str | None = None, kind: str | None = None) -> None:
         super().__init_subclass__()

@@ -12,12 +12,13 @@ from winnowlab.data.assemble import assemble
 from winnowlab.data.column import Column
 from winnowlab.data.dataset import Bystander, Dataset, Target
 from winnowlab.data.interpret import interpret, vector_as_table, without_missing_numbers
-from winnowlab.data.roles import ROLES, class_column, position_of, with_classes, with_roles
+from winnowlab.data.roles import ROLES, position_of, with_roles
 from winnowlab.data.schema import NUMERIC, ColumnType, Schema
+from winnowlab.data.targets import settle_target, target_column, target_of
 from winnowlab.files.options import ReadingOptions, as_names
 from winnowlab.files.table import Table
 
-CHOICES = (*ROLES, "positive", "keep", "drop", "use")
+CHOICES = (*ROLES, "task", "positive", "keep", "drop", "use")
 DROPPED = "dropped"
 NO_TARGET = Target("", ("",), 0)
 
@@ -50,8 +51,8 @@ class Layout:
     def dataset(self, *, needs_target: bool = True) -> Dataset:
         table, roles, target = self.table, dict(self.roles), NO_TARGET
         if "target" in roles:
-            roles["target"] = class_column(roles["target"])
-            target = Target(roles["target"].name, roles["target"].type.labels, 0)
+            roles["target"] = target_column(roles["target"], self.choices.get("task"))
+            target = target_of(roles["target"])
         elif needs_target:
             raise self._no_target()
         features = np.arange(len(table.names))
@@ -74,7 +75,7 @@ class Layout:
             notices=(*self.notices, *(column.notice for column in counted_columns if column.notice)),
         )
         data = with_roles(data, roles)
-        data = with_classes(data, self.choices.get("positive")) if "target" in roles else data
+        data = settle_target(data, self.choices.get("positive")) if "target" in roles else data
         return data.replace(schema=self._schema(data.target))
 
     def column(self, position: int) -> Column:
@@ -169,10 +170,10 @@ class Layout:
     def _no_target(self) -> InputError:
         names = self.table.names
         if self.table.bare and not self.table.named:
-            return InputError("an array has no target of its own; give target=, with a class for each row")
+            return InputError("an array has no target of its own; give target=, with a class or a number for each row")
         ends = [*range(len(names) - 1, max(len(names) - 50, -1), -1), *range(min(50, len(names))), *self.columns]
         counts = {at: len(np.unique(self.column(at).known)) for at in ends[:300] if at not in self.reasons}
-        likely = [at for at, count in counts.items() if 2 <= count <= 10]
+        likely = [at for at, count in counts.items() if 2 <= count <= 10 or names[at].lower() in _LIKELY_TARGETS]
         likely.sort(key=lambda at: (names[at].lower() not in _LIKELY_TARGETS, counts[at]))
         hint = f"likely: {listing([names[at] for at in likely], 6)}" if likely else f"the columns are {listing(names)}"
         return InputError(f"{self.table.source} does not say which column is the target; give --target ({hint})")

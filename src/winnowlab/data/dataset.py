@@ -24,6 +24,7 @@ View = TypeVar("View")
 
 # Of a float's 53 bits, 7 are left for sums that count a row many times, as a bootstrap does.
 _EXACT_BITS = 46
+_MOST_STRATA = 10
 
 
 @dataclasses.dataclass(frozen=True)
@@ -31,6 +32,20 @@ class Target:
     name: str
     classes: tuple[str, ...]  # a set of rows need not hold them all
     positive: int  # fixed once for a data set, and the same in all its folds
+    numeric: bool = False
+
+    @classmethod
+    def of_numbers(cls, name: str) -> Target:
+        """All rows are of one nameless class, so predictions have one column, where classes have one each."""
+        return cls(name, ("",), 0, numeric=True)
+
+    @property
+    def task(self) -> str:
+        return "numbers" if self.numeric else "classes"
+
+    @property
+    def positive_class(self) -> str | None:
+        return None if self.numeric else self.classes[self.positive]
 
 
 class Bystander(NamedTuple):
@@ -43,14 +58,15 @@ class Bystander(NamedTuple):
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
 class Dataset:
-    """Features and classes. It never changes: `take_rows`, `take_columns` and `replace` give new ones."""
+    """Features and a target. It never changes: `take_rows`, `take_columns` and `replace` give new ones."""
 
     cells: Cells
     names: tuple[str, ...]
     target: Target
-    y: Indices  # each row's class
+    y: Indices  # each row's class; all 0 for a numeric target
     weights: Floats  # above 0, and made by `exact_weights`
     labels: Mapping[int, tuple[str, ...]] = dataclasses.field(default_factory=dict)  # of nominal columns
+    outcome: Floats = dataclasses.field(default_factory=lambda: np.empty(0))  # a numeric target's values
     groups: Ints | None = None
     time: Floats | None = None
     folds: Ints | None = None  # the user's own test fold for each row
@@ -72,6 +88,16 @@ class Dataset:
     @property
     def n_classes(self) -> int:
         return len(self.target.classes)
+
+    @property
+    def actual(self) -> NDArray[Any]:
+        """What is to be predicted: each row's number, or else its class."""
+        return self.outcome if self.target.numeric else self.y
+
+    @property
+    def strata(self) -> Indices:
+        """What a fair split spreads evenly: the classes, or up to ten ranges of the numbers, of like size."""
+        return self.view(_quantile_ranges) if self.target.numeric else self.y
 
     @property
     def row_numbers(self) -> Ints:
@@ -129,6 +155,7 @@ class Dataset:
         by_row = {name: getattr(self, name) for name in ("y", "weights", "groups", "time", "folds")}
         return self.replace(
             cells=self.cells.take_rows(rows),
+            outcome=self.outcome[rows] if self.target.numeric else self.outcome,
             source_rows=rows if self.source_rows is None else self.source_rows[rows],
             texts={name: texts[rows] for name, texts in self.texts.items()},
             **{name: vector[rows] for name, vector in by_row.items() if vector is not None},
@@ -146,10 +173,21 @@ class Dataset:
     def check_taken_by(self, method: Method) -> None:
         """The one place where data meets what a method, and each method in it, declares that it takes."""
         for part in method.parts():
-            for trait in ~part.takes:
+            if (Takes.NUMERIC_TARGET if self.target.numeric else Takes.CLASSES) not in part.takes:
+                raise self._wrong_task(part)
+            for trait in ~part.takes & ~(Takes.CLASSES | Takes.NUMERIC_TARGET):
                 has_trait, complaint = _TRAITS[trait]
                 if has_trait(self):
                     raise InputError(f"{part.name} cannot take {self.source}, which has {complaint}")
+
+    def _wrong_task(self, method: Method) -> InputError:
+        other = "classes" if self.target.numeric else "numbers"
+        cure = f"use {method.stand_in}" if method.stand_in else "leave it out"
+        may_switch = self.target.numeric and len(np.unique(self.outcome)) <= self.n_rows / 5
+        return InputError(
+            f"{method.name} is for {other} only, and the target {self.target.name!r} holds {self.target.task}; "
+            + (f"{cure}, or give --task classes if its numbers stand for classes" if may_switch else cure)
+        )
 
     def __getstate__(self) -> dict[str, Any]:
         return {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
@@ -172,6 +210,12 @@ def exact_weights(weights: ArrayLike) -> Floats:
 
 def _positions_by_name(data: Dataset) -> dict[str, int]:
     return {name: position for position, name in enumerate(data.names)}
+
+
+def _quantile_ranges(data: Dataset) -> Indices:
+    smaller_rows = np.searchsorted(np.sort(data.outcome), data.outcome)
+    ranges = smaller_rows * min(_MOST_STRATA, max(2, data.n_rows // 10)) // data.n_rows
+    return np.unique(ranges, return_inverse=True)[1].astype(np.uint32)
 
 
 def _constant_columns(data: Dataset) -> Flags:

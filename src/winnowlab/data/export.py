@@ -5,20 +5,22 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from winnowlab.core.arrays import Floats, Ints
+from winnowlab.core.arrays import Floats
 from winnowlab.core.errors import InputError
 from winnowlab.data.dataset import Dataset
 
 
-def as_arrays(data: Dataset) -> tuple[Any, Ints]:
+def as_arrays(data: Dataset) -> tuple[Any, NDArray[Any]]:
     """Copies of X and y. X is sparse if the data is, with NaN for missing and numbers for labels and classes."""
+    y = data.outcome.copy() if data.target.numeric else data.y.astype(np.int64)
     if not data.sparse:
-        return data.values.to_columns().T.copy(order="F"), data.y.astype(np.int64)
+        return data.values.to_columns().T.copy(order="F"), y
     table = data.values.to_sparse().tocsr()
     # Many estimators refuse positions of 64 bits.
     table.indices, table.indptr = table.indices.astype(np.int32), table.indptr.astype(np.int32)
-    return table, data.y.astype(np.int64)
+    return table, y
 
 
 def weights_for(function: Callable[..., object], data: Dataset, owner: object) -> dict[str, Floats]:

@@ -15,7 +15,7 @@ from winnowlab.data.column import Column
 from winnowlab.data.dataset import Dataset
 from winnowlab.data.interpret import interpret, interpret_as, vector_as_table, without_missing_numbers
 from winnowlab.data.load import LoadOptions, split_options, table_of
-from winnowlab.data.roles import with_roles
+from winnowlab.data.roles import check_finite, trusted, with_roles
 from winnowlab.data.schema import NUMERIC, ColumnType, Schema
 from winnowlab.files.formats import format_by_ending
 from winnowlab.files.options import ReadingOptions
@@ -129,9 +129,12 @@ def _check_present(wanted: Sequence[str], present: Mapping[str, int], source: st
 def _roles(
     table: Table, schema: Schema, choices: Mapping[str, Any], reading: ReadingOptions, source: Any
 ) -> dict[str, Column]:
-    """The classes, and the weights if this source has them too."""
+    """The target, and the weights if this source has them too."""
     roles = {} if table.weights is None else {"weights": own_weights(table)}
-    for role, wanted in (("target", ColumnType("nominal", schema.target.classes)), ("weights", NUMERIC)):
+    target_type = ColumnType("nominal", schema.target.classes)
+    if schema.target.numeric:
+        target_type = ColumnType(notation=schema.type_of(schema.target.name).notation)
+    for role, wanted in (("target", target_type), ("weights", NUMERIC)):
         choice = choices.get(role)
         name = (
             choice
@@ -146,4 +149,6 @@ def _roles(
             roles[role] = interpret_as(table, {position: wanted}, reading)[position]
     if "target" not in roles:
         raise InputError(f"{table.source} lacks the target {schema.target.name!r}; add that column, or give its labels")
+    if schema.target.numeric:
+        check_finite(trusted(roles["target"]))
     return roles

@@ -10,6 +10,7 @@ from winnowlab.data.build import CHOICES, Layout
 from winnowlab.data.builtin import PREFIX, builtin_table
 from winnowlab.data.dataset import Dataset
 from winnowlab.data.reload import dataset_table, reload
+from winnowlab.data.targets import Task
 from winnowlab.files.frames import memory_table
 from winnowlab.files.options import Format, ReadingOptions
 from winnowlab.files.table import Table
@@ -36,6 +37,7 @@ class LoadOptions(TypedDict, total=False):
     time: Any
     weights: Any
     folds: Any
+    task: Task | None
     positive: Any
     keep: Sequence[str]
     drop: Sequence[str]

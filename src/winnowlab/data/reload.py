@@ -5,28 +5,35 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from winnowlab.core.errors import InputError
 from winnowlab.data.build import DROPPED, vector_roles
 from winnowlab.data.column import Column
 from winnowlab.data.dataset import Bystander, Dataset, Target
-from winnowlab.data.roles import ROLES, class_column, position_of, with_classes, with_roles
+from winnowlab.data.roles import ROLES, position_of, with_roles
+from winnowlab.data.targets import is_numeric_task, settle_target, target_column, target_of
 from winnowlab.files.frames import memory_table
 from winnowlab.files.options import ReadingOptions, as_names
 from winnowlab.files.table import CellKind, Table
 
 
 def dataset_table(data: Dataset) -> Table:
-    """The features, the texts and the classes of a Dataset."""
+    """The features, the texts and the target of a Dataset."""
     numbers = data.values.to_sparse() if data.sparse else data.values.to_columns().T
     kinds: dict[int, CellKind] = dict.fromkeys(data.labels, "nominal")
     named = data.schema is None or data.schema.named
     table = Table(data.source, data.names, numbers, kinds, data.labels, named=named, bare=True)
     for name, texts in data.texts.items():
         table = table.with_column(memory_table(texts[:, None]).replace(names=(name,), kinds={0: "text"}), 0)
-    classes = Table("", (data.target.name,), data.y[:, None], {0: "nominal"}, {0: data.target.classes})
-    table = table.with_column(classes, 0)
+    table = table.with_column(target_table(data.target, data.actual), 0)
     return table.replace(target=len(table.names) - 1, weights=data.weights if (data.weights != 1).any() else None)
+
+
+def target_table(target: Target, values: NDArray[Any]) -> Table:
+    """A table of one column: the numbers, or the classes that the values stand for."""
+    table = Table("", (target.name,), values.astype(np.float64)[:, None], bare=True)
+    return table if target.numeric else table.replace(kinds={0: "nominal"}, labels={0: target.classes})
 
 
 def reload(data: Dataset, choices: Mapping[str, Any], reading: ReadingOptions) -> Dataset:
@@ -47,13 +54,15 @@ def reload(data: Dataset, choices: Mapping[str, Any], reading: ReadingOptions) -
     data = _without(
         data, {**dict.fromkeys(as_names(choices.get("drop")), DROPPED), **{roles[role].name: role for role in names}}
     )
+    if "target" not in roles and "task" in choices and is_numeric_task(choices["task"]) != data.target.numeric:
+        roles["target"] = Column.as_declared(target_table(data.target, data.actual), 0)
     if not roles and "positive" not in choices:
         return data
-    positive: str | None = data.target.classes[data.target.positive]
+    positive = data.target.positive_class
     if "target" in roles:
-        roles["target"], positive = class_column(roles["target"]), None
-        data = data.replace(target=Target(roles["target"].name, roles["target"].type.labels, 0))
-    data = with_classes(with_roles(data, roles), choices.get("positive", positive))
+        roles["target"], positive = target_column(roles["target"], choices.get("task")), None
+        data = data.replace(target=target_of(roles["target"]))
+    data = settle_target(with_roles(data, roles), choices.get("positive", positive))
     if data.schema is None:
         return data
     return data.replace(

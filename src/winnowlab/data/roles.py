@@ -6,15 +6,11 @@ from typing import Any
 import numpy as np
 
 from winnowlab.core.arrays import Flags, Floats, Ints
-from winnowlab.core.errors import InputError, counted, listing, unknown
+from winnowlab.core.errors import InputError, counted, unknown
 from winnowlab.data.column import Column
-from winnowlab.data.dataset import Dataset, Target, exact_weights
-from winnowlab.data.label_spellings import label_numbers
-from winnowlab.files.table import number_text
+from winnowlab.data.dataset import Dataset, exact_weights
 
 ROLES = ("target", "groups", "time", "weights", "folds")
-MOST_CLASSES = 999
-_FEW_CLASSES = 20
 
 
 def position_of(name: str, names: tuple[str, ...], what: str = "column") -> int:
@@ -31,68 +27,19 @@ def trusted(column: Column) -> Column:
     return column
 
 
-def class_column(column: Column) -> Column:
-    """The target with its classes as labels, unless it is a quantity or an identifier."""
-    n_known, count = len(trusted(column).known), len(column.levels)
-    if column.type.kind == "date":
-        raise InputError(f"the target {column.name!r} holds dates; choose a column of classes")
-    check_finite(column)
-    is_thin = count > MOST_CLASSES or (count > 2 and n_known > 20 and count > n_known / 2)
-    if is_thin or (count > 2 and not column.has_labels and _is_quantity(column)):
-        what = f"the target {column.name!r} has {count:,} different values in {counted(n_known, 'row')}"
-        if column.has_labels:
-            raise InputError(f"{what}, so it is an id or free text; choose a column of classes")
-        raise InputError(f"{what}, so it is a quantity or an id; cut it into classes, or name it with --nominal")
-    return column.as_nominal()
-
-
-def _is_quantity(column: Column) -> bool:
-    """Whether numbers are fine-grained, or never repeat, or have the long tail of a count."""
-    levels, counts = np.unique(column.known, return_counts=True)
-    has_fractions = bool((levels != np.floor(levels)).any())
-    if counts.max() == 1 and (has_fractions or np.ptp(levels) > 10 * len(levels)):
-        return True
-    has_tail = len(levels) > _FEW_CLASSES and counts.min() * 10 < counts.max()
-    return bool(has_tail) or (has_fractions and len(levels) > 10)
-
-
 def check_finite(column: Column) -> None:
     _refuse(column, np.isinf(column.values), "the value is infinite; give a number, or leave it missing")
 
 
-def with_classes(data: Dataset, positive: Any) -> Dataset:
-    """Fix the classes that have rows, and the positive one among them."""
-    name, present = data.target.name, np.flatnonzero(np.bincount(data.y))
-    classes = tuple(data.target.classes[number] for number in present)
-    if len(classes) < 2:
-        raise InputError(f"the target {name!r} has only one class, {classes[0]!r}; choose a column with two or more")
-    y, notices = data.y, data.notices
-    if len(classes) < data.n_classes:
-        y = np.searchsorted(present, y).astype(np.uint32)
-        absent = [label for label in data.target.classes if label not in classes]
-        notices = (*notices, f"No row has the class {listing(map(repr, absent))}.")
-    if positive is None:
-        number = len(classes) - 1 - int(np.bincount(y, data.weights)[::-1].argmin())
-    else:
-        number = class_number(positive, classes)
-    return data.replace(target=Target(name, classes, number), y=y, notices=notices)
-
-
-def class_number(label: Any, classes: tuple[str, ...]) -> int:
-    text = number_text(float(label)) if isinstance(label, float | np.floating) else str(label)
-    number = label_numbers([text], classes, exact=False)[0]
-    if np.isnan(number):
-        raise unknown("positive class", text, classes)
-    return int(number)
-
-
 def with_roles(data: Dataset, roles: Mapping[str, Column]) -> Dataset:
-    """Attach these columns to the rows, and leave out the rows that have no class or no weight."""
+    """Attach these columns to the rows, and leave out the rows that have no target or no weight."""
     changes: dict[str, Any] = {role: _VECTORS[role](column) for role, column in roles.items() if role != "target"}
     left_out: dict[str, Flags] = {}
     if "target" in roles:
-        left_out["without a class"] = np.isnan(roles["target"].values)
-        changes["y"] = np.where(left_out["without a class"], 0, roles["target"].values).astype(np.uint32)
+        values, numeric = roles["target"].values, data.target.numeric
+        left_out["without a target" if numeric else "without a class"] = is_missing = np.isnan(values)
+        changes["y"] = np.where(is_missing | numeric, 0, values).astype(np.uint32)
+        changes["outcome"] = np.array(values if numeric else (), np.float64)
     if "weights" in changes:
         changes["weights"] = changes["weights"] * data.weights
         left_out["of weight zero"] = changes["weights"] == 0

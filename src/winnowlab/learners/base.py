@@ -1,7 +1,8 @@
-"""What a learner supplies: class probabilities for test rows, given training rows."""
+"""What a learner supplies: class probabilities, or numbers, for test rows, given training rows."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from typing import ClassVar
 
 import numpy as np
 
@@ -10,21 +11,26 @@ from winnowlab.core.method import Method
 from winnowlab.core.subsets import Moves
 from winnowlab.data.dataset import Dataset
 
-# Probabilities with shape (moves, test rows, classes).
+# Probabilities with shape (moves, test rows, classes). For a numeric target the one "class" holds the predictions.
 SubsetPredictor = Callable[[Moves], Floats]
 
 
 class Learner(Method, ABC, kind="learner"):
     """Fitting and predicting are one call, so a learner may skip all work that no test row needs."""
 
+    stand_in: ClassVar[str] = "ridge or forest"
+
     @abstractmethod
     def probabilities(self, train: Dataset, test: Dataset, seed: int) -> Floats:
-        """Shape (test rows, classes), from at least one column. It never reads the test rows' classes."""
+        """Shape (test rows, classes), or (test rows, 1) for numbers, from at least one column.
+
+        It never reads the test rows' target.
+        """
 
     def predict(self, train: Dataset, test: Dataset, seed: int) -> Floats:
-        """`probabilities`, or the classes' shares where there is no column to learn from."""
+        """`probabilities`, or the baseline where there is no column to learn from."""
         if train.n_features == 0:
-            return class_shares(train, test.n_rows)
+            return baseline(train, test.n_rows)
         return self.probabilities(train, test, seed)
 
     def subset_predictor(self, train: Dataset, test: Dataset, seed: int) -> SubsetPredictor:
@@ -37,5 +43,8 @@ class Learner(Method, ABC, kind="learner"):
         return refit_each
 
 
-def class_shares(train: Dataset, n_rows: int) -> Floats:
+def baseline(train: Dataset, n_rows: int) -> Floats:
+    """What is predicted without any column: the classes' shares, or the mean of the numbers."""
+    if train.target.numeric:
+        return np.full((n_rows, 1), np.average(train.outcome, weights=train.weights))
     return np.tile(train.class_weights / train.weights.sum(), (n_rows, 1))

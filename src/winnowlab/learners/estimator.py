@@ -11,7 +11,7 @@ from winnowlab.core.errors import InputError, counted, listing
 from winnowlab.core.method import Takes, param
 from winnowlab.data.dataset import Dataset
 from winnowlab.data.encoding import NUMERIC, Encoding
-from winnowlab.learners.base import Learner, class_shares
+from winnowlab.learners.base import Learner, baseline
 from winnowlab.learners.class_order import classes_by_first_row, renumbered
 
 # A table goes as a sparse matrix if it is large and mostly zeros, however it was stored.
@@ -42,7 +42,7 @@ class ScikitLearner(Learner):
         classes, encoding = self.classes(train), Encoding.fit(train)
         encoding = encoding.varying() if self.standardises else encoding
         if len(classes) == 1 or len(encoding.sources) == 0:
-            return class_shares(train, test.n_rows)
+            return baseline(train, test.n_rows)
         estimator = seeded(self.make([train.target.classes[label] for label in classes]), seed)
         known, asked = self._tables(estimator, encoding, train, test)
         weights = {} if np.all(train.weights == 1) else {_weights_keyword(estimator) or "sample_weight": train.weights}
@@ -85,7 +85,7 @@ class Estimator(ScikitLearner, name="estimator"):
 
     @property
     def takes(self) -> Takes:  # type: ignore[override]
-        return Takes.ANYTHING if _weights_keyword(self.estimator) else ~Takes.WEIGHTS
+        return Takes.ANYTHING if _weights_keyword(self.estimator) else Takes.ANYTHING & ~Takes.WEIGHTS
 
     def classes(self, train: Dataset) -> Ints:
         """In the order of their names, as when the user fits it."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from winnowlab.core.arrays import Floats
 from winnowlab.core.errors import InputError, counted
-from winnowlab.core.method import param
+from winnowlab.core.method import Takes, param
 from winnowlab.core.seeds import generator
 from winnowlab.data.dataset import Dataset, exact_weights
 from winnowlab.prepare.base import Step
@@ -21,6 +21,8 @@ class Balance(Step, name="balance"):
 
     Where rows are split again, a row's copies are one heavier row, so that they never land on both sides.
     """
+
+    takes = Takes.ANYTHING
 
     by: Literal["under", "over"] = param(doc="undersample or oversample", default="under", kw_only=False)
     ratio: float = param(doc="the least size of a class, as a share of the largest", default=1.0, above=0, at_most=1)

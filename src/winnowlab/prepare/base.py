@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Set
 from typing import Any, ClassVar, Self
 
-from winnowlab.core.method import Method
+from winnowlab.core.method import Method, Takes
 from winnowlab.data.dataset import Dataset
 
 
@@ -29,6 +29,7 @@ class Transform(ABC):
 
 
 class Step(Method, ABC, kind="step"):
+    takes: ClassVar[Takes] = Takes.ANY_TARGET
     # A step that changes the data set itself runs once, before any split, and is never replayed.
     runs_once: ClassVar[bool] = False
 

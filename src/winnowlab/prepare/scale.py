@@ -50,7 +50,7 @@ class Scale(Step, name="scale"):
     With `shift=False` it only divides, so that zeros stay zeros, and then it takes sparse data too.
     """
 
-    takes = Takes.ANYTHING & ~Takes.SPARSE
+    takes = Takes.ANY_TARGET & ~Takes.SPARSE
 
     to: Literal["standard", "range"] = param(doc="the scale", default="standard", kw_only=False)
     shift: bool = param(doc="subtract the mean, or the minimum, before dividing", default=True)

@@ -45,7 +45,7 @@ class Smooth(Step, name="smooth"):
     A bin holds its lower limit; a value out of range goes to the end bin; an empty bin gives its middle.
     """
 
-    takes = Takes.ANYTHING & ~Takes.SPARSE
+    takes = Takes.ANY_TARGET & ~Takes.SPARSE
 
     by: Literal["mean", "median", "boundary"] = param(
         doc="what replaces a value; the boundary is the nearer one, or else the lower", default="median", kw_only=False

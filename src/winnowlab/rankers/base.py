@@ -25,6 +25,7 @@ class Ranking(NamedTuple):
 
 
 class Ranker(Method, ABC, kind="ranker"):
+    stand_in: ClassVar[str] = "correlation, mic or forest_importance"
     uses_classes: ClassVar[bool] = True
     # Whether a column's score is the same whatever the other columns are.
     univariate: ClassVar[bool] = True

@@ -7,7 +7,7 @@ from typing import ClassVar, Literal, NamedTuple
 
 from winnowlab.core.arrays import Flags, Floats, Ints
 from winnowlab.core.errors import InputError
-from winnowlab.core.method import Method, param
+from winnowlab.core.method import Method, Takes, param
 from winnowlab.core.progress import track
 from winnowlab.searches.budget import Budget, BudgetSpent
 from winnowlab.searches.space import Space
@@ -35,6 +35,7 @@ class Outcome(NamedTuple):
 
 
 class Search(Method, ABC, kind="search"):
+    takes: ClassVar[Takes] = Takes.ANY_TARGET
     # Whether `k` is the exact size, and not the most.
     exact_size: ClassVar[bool] = False
 

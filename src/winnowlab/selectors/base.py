@@ -5,7 +5,7 @@ from __future__ import annotations
 import dataclasses
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
@@ -46,6 +46,8 @@ class Choice:
 
 
 class SelectionMethod(Method, ABC, kind="selector"):
+    stand_in: ClassVar[str] = "auto or cfs"
+
     def check(self, data: Dataset, context: Context) -> None:
         """Raise `InputError`, before any work, if the method cannot meet its limits on this data."""
 

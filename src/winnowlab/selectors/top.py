@@ -6,7 +6,7 @@ import numpy as np
 
 from winnowlab.core.arrays import Floats, Ints
 from winnowlab.core.errors import counted
-from winnowlab.core.method import param
+from winnowlab.core.method import Takes, param
 from winnowlab.core.ties import rounded
 from winnowlab.data.dataset import Dataset
 from winnowlab.rankers.base import Ranker, Ranking
@@ -18,6 +18,8 @@ from winnowlab.validation.context import Context
 
 class Top(SelectionMethod, name="top"):
     """Keep the best columns of a ranking."""
+
+    takes = Takes.ANY_TARGET
 
     ranker: Ranker = param(kw_only=False, doc="Scores the columns.")
     k: Size | Literal["cv"] = param(

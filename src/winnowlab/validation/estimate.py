@@ -37,7 +37,7 @@ class Estimate(NamedTuple):
 def estimate(measure: Measure, folds: Sequence[HeldOut]) -> Estimate:
     """The mean over the folds in which the measure is defined. Folds too small for it, as of one row, are pooled."""
     by_fold = np.array([measure.score(*fold) for fold in folds])
-    if np.isnan(by_fold).all() or all(len(fold.truth.y) == 1 for fold in folds):
+    if np.isnan(by_fold).all() or all(len(fold.truth.y) < measure.fewest_rows for fold in folds):
         return Estimate(measure.score(*HeldOut.pooled(folds)), by_fold, len(folds) > 1)
     return Estimate(float(np.nanmean(by_fold)), by_fold, False)
 

@@ -1,4 +1,4 @@
-"""Splitting rows into training and test sets, by class, by group and by time."""
+"""Splitting rows into training and test sets, by class or size of the target, by group and by time."""
 
 import numbers
 from collections.abc import Iterable
@@ -74,7 +74,7 @@ def _hold_out_each(fold_of: Ints, repeat: int) -> list[Split]:
 
 def _deal_rows(data: Dataset, n_folds: int, rng: np.random.Generator) -> Ints:
     shuffled = rng.permutation(data.n_rows)
-    by_class = shuffled[by_first_appearance(data.y)[shuffled].argsort(kind="stable")]
+    by_class = shuffled[by_first_appearance(data.strata)[shuffled].argsort(kind="stable")]
     fold_of = np.empty(data.n_rows, np.int64)
     fold_of[by_class] = np.arange(data.n_rows) % n_folds
     return fold_of
@@ -83,7 +83,7 @@ def _deal_rows(data: Dataset, n_folds: int, rng: np.random.Generator) -> Ints:
 def _deal_groups(data: Dataset, n_folds: int, rng: np.random.Generator) -> Ints:
     """Hand out whole groups, the largest first, each to the fold that is shortest of its classes."""
     assert data.groups is not None
-    groups, classes = by_first_appearance(data.groups), by_first_appearance(data.y)
+    groups, classes = by_first_appearance(data.groups), by_first_appearance(data.strata)
     shares = np.zeros((groups.max() + 1, classes.max() + 1))
     np.add.at(shares, (groups, classes), 1)
     shares /= shares.sum(axis=0)
@@ -122,7 +122,7 @@ def _forward_in_time(data: Dataset, n_folds: int) -> list[Split]:
 
 def _from_splitter(data: Dataset, splitter: Splitter) -> list[Split]:
     try:
-        pairs = list(splitter.split(np.zeros((data.n_rows, 1)), data.y, data.groups))
+        pairs = list(splitter.split(np.zeros((data.n_rows, 1)), data.actual, data.groups))
     except ValueError as error:
         raise InputError(f"{splitter!r} cannot split {counted(data.n_rows, 'row')}: {error}") from error
     splits: list[Split] = []

@@ -1,13 +1,14 @@
-"""How good predicted probabilities are. Each measure scores many models on the same rows at once."""
+"""How good predictions are. Each measure scores many models on the same rows at once."""
 
 from abc import ABC, abstractmethod
-from typing import ClassVar, Literal, NamedTuple
+from typing import Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from winnowlab.core.arrays import Floats, Indices, Ints
 from winnowlab.core.jit import kernel, summing_helper
-from winnowlab.core.method import Method, param
+from winnowlab.core.method import Method, Takes, param
 from winnowlab.data.dataset import Dataset
 from winnowlab.validation.curves import precision_recall_areas, roc_areas
 
@@ -17,17 +18,23 @@ _LEAST_PROBABILITY = float(np.finfo(np.float64).eps)
 class Truth(NamedTuple):
     """The rows that predictions are judged on."""
 
-    y: Indices
+    y: NDArray[Any]  # classes as Indices, or numbers as Floats
     weights: Floats
     positive: int
 
     @classmethod
     def of(cls, data: Dataset, rows: Ints | slice = slice(None)) -> "Truth":
-        return cls(data.y[rows], data.weights[rows], data.target.positive)
+        return cls(data.actual[rows], data.weights[rows], data.target.positive)
+
+    @property
+    def numeric(self) -> bool:
+        return self.y.dtype.kind == "f"
 
 
 class Measure(Method, ABC, kind="measure"):
+    stand_in: ClassVar[str] = "r2, rmse or mae"
     higher_is_better: ClassVar[bool] = True
+    fewest_rows: ClassVar[int] = 2  # Smaller folds are pooled.
 
     @abstractmethod
     def score_each(self, truth: Truth, probabilities: Floats) -> Floats:
@@ -37,7 +44,7 @@ class Measure(Method, ABC, kind="measure"):
         return float(self.score_each(truth, probabilities[np.newaxis])[0])
 
     def is_defined(self, truth: Truth, n_classes: int) -> bool:
-        """Whether these rows give a value. That depends on their classes alone, never on the predictions."""
+        """Whether these rows give a value. That depends on their target alone, never on the predictions."""
         return not np.isnan(self.score(truth, np.full((len(truth.y), n_classes), 1 / n_classes)))
 
     @property
@@ -247,11 +254,14 @@ class BalancedAccuracy(Measure, name="balanced_accuracy"):
 
 
 class Rmse(Measure, name="rmse"):
-    """The root of the mean squared error of the probabilities, over rows and classes."""
+    """The root of the mean squared error: of the numbers, or of the probabilities, over rows and classes."""
 
+    takes = Takes.ANY_TARGET
     higher_is_better: ClassVar[bool] = False
 
     def score_each(self, truth: Truth, probabilities: Floats) -> Floats:
+        if truth.numeric:
+            return np.sqrt(_mean_errors(truth, probabilities, squared=True))
         totals = np.zeros(len(probabilities))
         _add_squared_errors(_by_class(probabilities), truth.y, truth.weights, totals)
         return np.asarray(np.sqrt(totals / (truth.weights.sum() * probabilities.shape[2])))
@@ -281,3 +291,56 @@ class LogLoss(Measure, name="log_loss"):
     def score_each(self, truth: Truth, probabilities: Floats) -> Floats:
         right = np.maximum(probabilities[:, np.arange(len(truth.y)), truth.y], _LEAST_PROBABILITY)
         return -_sum_rows(np.log(right) * truth.weights) / float(truth.weights.sum())
+
+
+class Mae(Measure, name="mae"):
+    """The mean absolute error of the numbers."""
+
+    takes = Takes.ONLY_NUMBERS
+    stand_in = "auc or error"
+    higher_is_better = False
+
+    def score_each(self, truth: Truth, probabilities: Floats) -> Floats:
+        return _mean_errors(truth, probabilities, squared=False)
+
+
+class R2(Measure, name="r2"):
+    """The share of the numbers' variance that is explained: 1 at best, 0 for their mean, and less for worse."""
+
+    takes = Takes.ONLY_NUMBERS
+    stand_in = "auc or accuracy"
+    fewest_rows = 5  # The variance of fewer can be next to nothing.
+
+    def score_each(self, truth: Truth, probabilities: Floats) -> Floats:
+        if truth.y.min() == truth.y.max():
+            return np.full(len(probabilities), np.nan)
+        mean = np.full((1, len(truth.y), 1), (truth.y * truth.weights).sum() / truth.weights.sum())
+        return 1 - _mean_errors(truth, probabilities, squared=True) / _mean_errors(truth, mean, squared=True)
+
+
+def _mean_errors(truth: Truth, predictions: Floats, *, squared: bool) -> Floats:
+    totals = np.empty(len(predictions))
+    _sum_errors(np.ascontiguousarray(predictions[:, :, 0]), truth.y, truth.weights, squared, totals)
+    return totals / float(truth.weights.sum())
+
+
+@kernel
+def _sum_errors(predictions: Floats, actual: Floats, weights: Floats, squared: bool, totals: Floats) -> None:
+    for model in range(len(totals)):
+        totals[model] = _total_error(predictions[model], actual, weights, squared)
+
+
+@summing_helper
+def _total_error(predictions: Floats, actual: Floats, weights: Floats, squared: bool) -> float:
+    total = 0.0
+    for row in range(len(actual)):
+        error = abs(predictions[row] - actual[row])
+        total += weights[row] * error * (error if squared else 1.0)
+    return total
+
+
+def measure_for(data: Dataset, given: Measure | None = None) -> Measure:
+    """The measure that was given, if it fits the target; by default AUC for classes, and R2 for numbers."""
+    measure = given or (R2() if data.target.numeric else Auc())
+    data.check_taken_by(measure)
+    return measure

@@ -11,7 +11,7 @@ from winnowlab.core.method import param
 from winnowlab.core.pool import parallel_blocks
 from winnowlab.data.dataset import Dataset
 from winnowlab.data.matrix import Matrix
-from winnowlab.learners.base import Learner, class_shares
+from winnowlab.learners.base import Learner, baseline
 from winnowlab.learners.forest.state import MOST_DRAWS, Training, Work
 from winnowlab.learners.forest.trees import GRID, grow_trees
 
@@ -38,7 +38,7 @@ class Forest(Learner, name="forest"):
     def probabilities(self, train: Dataset, test: Dataset, seed: int) -> Floats:
         classes = _classes_in_order_of_appearance(train)
         if len(classes) == 1:
-            return class_shares(train, test.n_rows)
+            return baseline(train, test.n_rows)
         training = self._training(train, classes, np.arange(train.n_rows))
         shares = self._grow(training, test.values, seed, (test.n_rows, training.n_lanes))
         probabilities = np.zeros((test.n_rows, train.n_classes))

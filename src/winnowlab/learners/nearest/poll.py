@@ -10,7 +10,7 @@ from winnowlab.core.pool import parallel_blocks, parallel_map
 from winnowlab.core.subsets import Moves
 from winnowlab.data.dataset import Dataset
 from winnowlab.data.matrix import Matrix
-from winnowlab.learners.base import class_shares
+from winnowlab.learners.base import baseline
 from winnowlab.learners.nearest.axes import range_axes
 from winnowlab.learners.nearest.batches import Batches, vote_dense
 from winnowlab.learners.nearest.repeats import number_distinct
@@ -52,7 +52,7 @@ class Poll:
         votes += self.smoothing
         votes /= (totals + n_classes * self.smoothing)[..., None]
         if empty.any():
-            votes[empty] = class_shares(self.train, self.test.n_rows)
+            votes[empty] = baseline(self.train, self.test.n_rows)
         return votes
 
     def _vote(self, moves: Moves, votes: Floats) -> None:

@@ -43,6 +43,7 @@ from winnowlab.selectors.tc import Tc
 from winnowlab.selectors.top import Top
 from winnowlab.selectors.wrapper import Wrapper
 from winnowlab.validation.measures import (
+    R2,
     Accuracy,
     Auc,
     BalancedAccuracy,
@@ -51,6 +52,7 @@ from winnowlab.validation.measures import (
     FMeasure,
     GMeasure,
     LogLoss,
+    Mae,
     Mcc,
     PrAuc,
     Precision,

@@ -16,7 +16,7 @@ from winnowlab.api.compare import compare
 from winnowlab.api.evaluate import evaluate
 from winnowlab.cli.app import run
 from winnowlab.core.errors import InputError
-from winnowlab.learners.base import Learner, class_shares
+from winnowlab.learners.base import Learner, baseline
 from winnowlab.selectors.top import Top
 
 BAYES = {"learner": "naive_bayes"}
@@ -74,7 +74,7 @@ def test_a_sweep_ranks_once_and_a_subset_is_scored_once(tmp_path):
     class Counting(Learner, name="counting"):
         def probabilities(self, train, test, seed):
             sizes.append(train.n_features)
-            return class_shares(train, test.n_rows)
+            return baseline(train, test.n_rows)
 
     methods = {"P": Probe(folder=str(tmp_path)), "all": "all"}
     comparison = compare(small(), methods, sweep={"k": [1, 3, 1.0]}, folds=4, learner=[Counting(), "naive_bayes"])

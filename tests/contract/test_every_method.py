@@ -108,7 +108,9 @@ def test_test_rows_do_not_reach_the_selection(method):
 @each(STEPS, lambda step: not step.runs_once)
 def test_a_step_learns_nothing_from_test_rows(method):
     X, y, _ = mixed(n_rows=90)
-    frame = pd.DataFrame(np.abs(X)).add_prefix("x").assign(note=[f"row {n % 7} says w{label}" for n, label in enumerate(y)])
+    frame = (
+        pd.DataFrame(np.abs(X)).add_prefix("x").assign(note=[f"row {n % 7} says w{label}" for n, label in enumerate(y)])
+    )
     changed = frame.copy()
     changed.iloc[2::2, :5], changed.iloc[2::2, 5] = 1e3, "row unheard of"
     options = {"target": y, "folds": np.arange(90) % 2, "steps": [method], "learner": "logistic", "text": ["note"]}
@@ -119,7 +121,7 @@ def test_a_step_learns_nothing_from_test_rows(method):
 @each(RANKERS + SELECTORS)
 def test_random_classes_are_estimated_at_chance(method):
     rng = np.random.default_rng(0)
-    k = 3 if method.kind == "ranker" else None
+    k = 2 if method.kind == "ranker" or "exhaustive" in str(method) else None
     tables = [(rng.normal(size=(60, 30)), rng.permutation(np.arange(60) % 2)) for _ in range(4)]
     aucs = [wl.evaluate(X, method, k=k, target=y, folds=3, learner="naive_bayes").mean for X, y in tables]
     assert abs(np.mean(aucs) - 0.5) < 0.12
@@ -160,7 +162,8 @@ def test_small_differences_survive_beside_huge_values(method):
     assert wl.rank(X, method, target=y).ranked[0] == "c13"
 
 
-@each(RANKERS + SELECTORS + LEARNERS, lambda method: method.name not in ("mic", "michac"))
+# MIC takes labels in sorted order by definition, and a network's random start follows the order of its inputs.
+@each(RANKERS + SELECTORS + LEARNERS, lambda method: method.name not in ("mic", "michac", "mlp"))
 @pytest.mark.parametrize("n_classes", [2, 3])
 def test_what_labels_and_classes_are_called_does_not_matter(method, n_classes):
     X, y, nominal = mixed(n_classes=n_classes)

@@ -1,10 +1,12 @@
 import numpy as np
 import pytest
-from sklearn.ensemble import RandomForestClassifier
+from sklearn.datasets import make_friedman1
+from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.metrics import roc_auc_score
+from sklearn.tree import DecisionTreeRegressor
 
 import winnowlab as wl
-from tests.support import SHARED, make_dataset, mixed_table, needs_shared
+from tests.support import SHARED, make_dataset, make_numeric_dataset, mixed_table, needs_shared
 from winnowlab.learners.forest.learner import Forest
 from winnowlab.validation.folds import make_splits
 
@@ -116,3 +118,22 @@ def test_auc_is_that_of_scikit_learn_over_the_clean_nasa_sets():
         differences.append(wl.evaluate(data, "all").mean - np.mean(theirs))
     assert len(differences) == 11
     assert abs(np.mean(differences)) < 0.01
+
+
+@pytest.mark.parametrize(("scale", "shift"), [(1, 0), (1e-9, 1.0), (1e200, 0)])
+def test_a_regression_tree_is_the_one_that_scikit_learn_grows(scale, shift):
+    rng = np.random.default_rng(0)
+    x, weights = rng.permutation(260).astype(float), rng.integers(1, 4, size=260)
+    y = np.sin(x / 20) + rng.normal(size=260)
+    draws = np.bincount([(split_mix(split_mix(7, 0), draw) >> 32) * 200 >> 32 for draw in range(200)], minlength=200)
+    tree = DecisionTreeRegressor(max_depth=4).fit(x[:200, None], y[:200], weights[:200] * draws)
+    data = make_numeric_dataset(x[:, None], y * scale + shift, weights=weights)
+    found = Forest(trees=1, depth=4).predict(data.take_rows(range(200)), data.take_rows(range(200, 260)), 7)
+    np.testing.assert_allclose((found[:, 0] - shift) / scale, tree.predict(x[200:, None]), atol=1e-5)
+
+
+def test_regression_is_as_good_as_scikit_learns_and_finds_the_columns_that_matter():
+    X, y = make_friedman1(600, 15, noise=1, random_state=0)
+    theirs = RandomForestRegressor(max_features=5, random_state=0).fit(X[:400], y[:400]).score(X[400:], y[400:])
+    assert wl.evaluate(X[:400], "all", target=y[:400], test=(X[400:], y[400:])).mean == pytest.approx(theirs, abs=0.02)
+    assert set(wl.rank(X, target=y).ranked[:5]) == {"c1", "c2", "c3", "c4", "c5"}

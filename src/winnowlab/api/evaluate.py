@@ -9,6 +9,7 @@ from winnowlab.api.job import Job, JobOptions, describe, start_job, whole_number
 from winnowlab.catalog.resolve import resolve_selector
 from winnowlab.core.errors import InputError, counted
 from winnowlab.core.pool import parallel_map, threads
+from winnowlab.data.giveaways import giveaway_notices
 from winnowlab.selectors.all import All
 from winnowlab.selectors.base import SelectionMethod
 from winnowlab.selectors.held_out import Fold
@@ -47,7 +48,7 @@ def evaluate(
         if not job.steps:
             check_method(selector, job.data, job.context)
         evaluation = cross_validate(job, selector, plan_splits(job, repeats), baseline)
-    notices = (*job.data.notices, *evaluation.notices)
+    notices = (*job.data.notices, *giveaway_notices(job.data), *evaluation.notices)
     return dataclasses.replace(evaluation, about=describe(job.data), notices=notices)
 
 
@@ -95,8 +96,9 @@ def cross_validate(
         folds = [result[which] for result in results]
         held_out = with_common_prior([fold.held_out for fold in folds], [not fold.kept for fold in folds])
         folds = [fold._replace(held_out=rows) for fold, rows in zip(folds, held_out, strict=True)]
-        classes = job.data.target.classes
-        return Evaluation(str(method), learner, job.context.measure, classes, tuple(folds), _scheme(job, splits))
+        return Evaluation(
+            str(method), learner, job.context.measure, job.data.target, tuple(folds), _scheme(job, splits)
+        )
 
     chosen = evaluation(selector, 0)
     notices = (

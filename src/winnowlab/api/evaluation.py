@@ -14,8 +14,10 @@ from winnowlab import stats
 from winnowlab.catalog.names import of_kind
 from winnowlab.catalog.resolve import resolve
 from winnowlab.core.arrays import Floats
-from winnowlab.core.errors import counted
+from winnowlab.core.errors import InputError, counted, listing
 from winnowlab.core.frames import make_frame
+from winnowlab.core.method import Takes
+from winnowlab.data.dataset import Target
 from winnowlab.learners.base import Learner
 from winnowlab.reports.display import Block, Grid, Shown
 from winnowlab.stats.paired import CorrectedT
@@ -24,6 +26,7 @@ from winnowlab.validation.estimate import Estimate, HeldOut, estimate, spread
 from winnowlab.validation.measures import ClassMeasure, Measure, confusion
 
 # With fewer test rows than this outside the commonest class, an AUC's standard error is above 0.1.
+# A numeric target, which has no common class, needs twice as many.
 _FEWEST_TO_JUDGE = 10
 _FAIRLY_STABLE, _STABLE = 0.4, 0.75  # Nogueira's bounds
 
@@ -44,7 +47,7 @@ class Evaluation(Shown):
     method: str
     learner: Learner
     measure: Measure
-    classes: tuple[str, ...]
+    target: Target
     folds: tuple[FoldResult, ...]
     scheme: str  # how the rows were split, in words
     about: str = ""
@@ -67,8 +70,14 @@ class Evaluation(Shown):
         return self._estimate.by_fold
 
     @property
+    def classes(self) -> tuple[str, ...]:
+        return () if self.target.numeric else self.target.classes
+
+    @property
     def confusion(self) -> Floats:
         """Actual classes in rows and predicted ones in columns, for one repeat on average."""
+        if self.target.numeric:
+            return np.zeros((0, 0))
         truth, probabilities = HeldOut.pooled(self._held_out)
         return np.asarray(confusion(truth, probabilities[np.newaxis])[0] / self._n_repeats)
 
@@ -103,21 +112,24 @@ class Evaluation(Shown):
     @property
     def too_few_rows(self) -> bool:
         """Whether there are too few test rows to trust the estimate."""
-        counts = np.bincount(HeldOut.pooled(self._held_out).truth.y) / self._n_repeats
-        return bool(counts.sum() - counts.max() < _FEWEST_TO_JUDGE)
+        counts = np.unique(HeldOut.pooled(self._held_out).truth.y, return_counts=True)[1] / self._n_repeats
+        return bool(counts.sum() - counts.max() < _FEWEST_TO_JUDGE * (1 + self.target.numeric))
 
     def score(self, measure: Any) -> float:
         """The same predictions by another measure, such as `"recall(average=weighted)"`."""
-        return estimate(resolve(measure, Measure), self._held_out).mean
+        measure = resolve(measure, Measure)
+        if measure.name not in self._fitting(Measure):
+            raise InputError(f"{measure} is not for {self.target.task}; choose from {listing(self._fitting(Measure))}")
+        return estimate(measure, self._held_out).mean
 
     def measures(self) -> dict[str, float]:
-        """Every measure in the catalog."""
-        return {name: self.score(name) for name in of_kind(Measure)}
+        """Every measure that fits the target."""
+        return {name: self.score(name) for name in self._fitting(Measure)}
 
     def by_class(self) -> dict[str, dict[str, float]]:
         """Each measure of one class against the rest: for every class, and their `weighted` mean."""
         table = {}
-        for name in of_kind(ClassMeasure):
+        for name in self._fitting(ClassMeasure):
             measure = resolve(f"{name}(average=positive)", Measure)
             table[name] = {
                 label: estimate(measure, [fold.for_class(number) for fold in self._held_out]).mean
@@ -128,7 +140,7 @@ class Evaluation(Shown):
     def to_frame(self) -> Any:
         """A row for each fold, with its number of columns and every measure."""
         folds = {name: [getattr(fold, name) for fold in self.folds] for name in ("repeat", "fold")}
-        values = {name: estimate(resolve(name, Measure), self._held_out).by_fold for name in of_kind(Measure)}
+        values = {name: estimate(resolve(name, Measure), self._held_out).by_fold for name in self._fitting(Measure)}
         return make_frame({**folds, "columns": [len(fold.kept) for fold in self.folds], **values})
 
     def to_json(self) -> dict[str, Any]:
@@ -171,14 +183,19 @@ class Evaluation(Shown):
     def detail_blocks(self) -> Iterator[Block]:
         """Every measure, for each class too, and the confusion matrix."""
         by_class = self.by_class()
-        labels = [*self.classes, "(weighted)"]
+        labels = [*self.classes, "(weighted)"] if by_class else []
         rows = [
             (name, value, *(by_class.get(name, {}).get(label) for label in labels))
             for name, value in self.measures().items()
         ]
         yield Grid(("Measure", "Overall", *labels), rows)
         counts = [(label, *map(round, row)) for label, row in zip(self.classes, self.confusion, strict=True)]
-        yield Grid(("Actual \\ predicted", *self.classes), counts)
+        if counts:
+            yield Grid(("Actual \\ predicted", *self.classes), counts)
+
+    def _fitting(self, kind: type[Measure]) -> list[str]:
+        task = Takes.NUMERIC_TARGET if self.target.numeric else Takes.CLASSES
+        return [name for name, measure in of_kind(kind).items() if task in measure.takes]
 
     def _row(self, title: str) -> tuple[object, ...]:
         sizes = [len(fold.kept) for fold in self.folds]

@@ -4,6 +4,8 @@ import numbers
 from collections.abc import Sequence
 from typing import Any, NamedTuple, Unpack
 
+import numpy as np
+
 from winnowlab.catalog.resolve import resolve
 from winnowlab.core.errors import InputError, counted
 from winnowlab.data.dataset import Dataset
@@ -15,7 +17,7 @@ from winnowlab.prepare.base import Step
 from winnowlab.prepare.run import run_once
 from winnowlab.validation.context import Context
 from winnowlab.validation.folds import Folds, is_fold_plan
-from winnowlab.validation.measures import Measure
+from winnowlab.validation.measures import Measure, measure_for
 
 _READ_ALIKE = ("format", "delimiter", "header", "skip", "width")
 
@@ -24,7 +26,7 @@ class JobOptions(LoadOptions, total=False):
     """The options that mean the same everywhere. None is the same as leaving one out."""
 
     learner: Any  # "forest"
-    measure: Any  # "auc"
+    measure: Any  # "auc", or "r2" for a numeric target
     steps: Any
     seed: int | None  # 0
     jobs: int | None  # every core
@@ -43,12 +45,14 @@ class Job(NamedTuple):
 def start_job(source: Any, test: Any = None, **options: Unpack[JobOptions]) -> Job:
     """Methods are checked first, as a slip in one should not have to wait for a large file."""
     given: dict[str, Any] = {name: value for name, value in options.items() if value is not None and name != "jobs"}
-    learner, measure = resolve(given.pop("learner", "forest"), Learner), resolve(given.pop("measure", "auc"), Measure)
+    learner = resolve(given.pop("learner", "forest"), Learner)
+    measure = resolve(given.pop("measure"), Measure) if "measure" in given else None
     steps = tuple(resolve(step, Step) for step in as_list(given.pop("steps", ())))
-    context = Context(learner, measure, whole_number("seed", given.pop("seed", 0)), keep=as_names(given.get("keep")))
+    seed = whole_number("seed", given.pop("seed", 0))
     folds: Any = given.pop("folds") if is_fold_plan(given.get("folds")) else "given" if "folds" in given else None
     folds = int(folds) if isinstance(folds, numbers.Integral) else folds
     loaded = load(source, **given)
+    context = Context(learner, measure_for(loaded, measure), seed, keep=as_names(given.get("keep")))
     held_out = None if test is None else _load_test(test, loaded, given)
     data, held_out, fitted_steps = run_once(steps, loaded, held_out, context.seed, context.keep)
     return Job(loaded, data, fitted_steps, steps, context, folds, held_out)
@@ -65,12 +69,15 @@ def whole_number(name: str, value: Any) -> int:
 
 
 def describe(data: Dataset) -> str:
-    """One sentence on the data, with its positive class."""
-    target, n_positive = data.target, int((data.y == data.target.positive).sum())
-    positive = f"positive: {target.classes[target.positive]}, in {counted(n_positive, 'row')}"
-    classes = positive if data.n_classes == 2 else f"{data.n_classes} classes; {positive}"
+    """One sentence on the data, with its task and its positive class."""
+    target = data.target
+    if target.numeric:
+        task = f"numbers from {data.outcome.min():.4g} to {data.outcome.max():.4g}"
+    else:
+        n_positive = int(np.count_nonzero(data.y == target.positive))
+        task = f"{data.n_classes} classes; positive: {target.positive_class}, in {counted(n_positive, 'row')}"
     shape = f"{counted(data.n_rows, 'row')}, {counted(data.n_features or len(data.texts), 'column')}"
-    return f"{data.source}: {shape}, target {target.name} ({classes})."
+    return f"{data.source}: {shape}, target {target.name} ({task})."
 
 
 def _load_test(test: Any, data: Dataset, given: dict[str, Any]) -> Dataset:

@@ -48,7 +48,10 @@ class Entry(NamedTuple):
             for field in dataclasses.fields(method)
         )
         summary = " ".join(inspect.cleandoc(method.__doc__ or "").split("\n\n")[0].split())
-        return cls(method.name, method.kind, summary, parameters, _in_words(method.takes), _in_words(~method.takes))
+        implied = Takes(0) if Takes.CLASSES in method.takes else Takes.MANY_CLASSES
+        return cls(
+            method.name, method.kind, summary, parameters, _in_words(method.takes), _in_words(~method.takes & ~implied)
+        )
 
     @property
     def signature(self) -> str:
@@ -88,7 +91,7 @@ class Listing(Shown):
         for title, entries in self.by_kind().items():
             texts = (" ".join(filter(None, (e.summary, e.limits, e.signature and f"({e.signature})"))) for e in entries)
             yield Grid((title.capitalize(), ""), [(one.name, text) for one, text in zip(entries, texts, strict=True)])
-        yield f"Unless its line says otherwise, a method takes: {', '.join(_in_words(Takes.ANYTHING))}."
+        yield f"Unless its line says otherwise, a method takes: {', '.join(_in_words(Takes.ANY_TARGET))}."
         yield "`winnowlab methods NAME` explains a method's parameters."
 
     def to_json(self) -> dict[str, Any]:

@@ -36,7 +36,8 @@ class Selector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         method: As in `wl.select`. Its parameters can be tuned as `method__neighbors` or `method__search__patience`.
         k: The method's size: a count, a share or "log2".
         learner: The model that the selection is for.
-        measure: What that model is judged by.
+        measure: What that model is judged by; by default AUC, or R2 for numbers.
+        task: "classes" or "numbers"; by default it is inferred from `y`.
         positive: The class of interest; by default the rarer.
         keep: Columns to force in, by name or by position.
         drop: Columns to leave out, likewise.
@@ -58,7 +59,8 @@ class Selector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         *,
         k: Any = None,
         learner: Any = "forest",
-        measure: Any = "auc",
+        measure: Any = None,
+        task: Any = None,
         positive: Any = None,
         keep: Any = (),
         drop: Any = (),
@@ -73,6 +75,7 @@ class Selector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         self.k = k
         self.learner = learner
         self.measure = measure
+        self.task = task
         self.positive = positive
         self.keep = keep
         self.drop = drop
@@ -93,7 +96,7 @@ class Selector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         if isinstance(sample_weight, numbers.Real):
             sample_weight = np.full(len(y), sample_weight)
         options = {name: self._names(getattr(self, name), X) for name in ("keep", "drop", "use")}
-        options |= {name: getattr(self, name) for name in ("learner", "measure", "positive", "steps", "folds")}
+        options |= {name: getattr(self, name) for name in ("learner", "measure", "task", "positive", "steps", "folds")}
         with threads(self.n_jobs):
             job = start_job(X, target=y, groups=groups, weights=sample_weight, seed=self._seed(), **options)  # type: ignore[arg-type]
             job = job._replace(context=dataclasses.replace(job.context, folds=job.folds))

@@ -28,6 +28,8 @@ class Options:
 class Columns(Options):
     target: Annotated[str | None, Parameter(name=("--target", "-t"))] = None
     """The column to predict: a name, `first` or `last`."""
+    task: str | None = None
+    """`classes` or `numbers`; by default it is inferred from the target."""
     positive: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None
     """The class of interest; by default the rarer."""
     groups: str | None = None
@@ -59,7 +61,7 @@ class Model(Options):
     learner: str | None = None
     """The model that the selection is for. By default `forest`."""
     measure: str | None = None
-    """What the selection is judged by. By default `auc`."""
+    """What the selection is judged by. By default `auc`, or `r2` for numbers."""
 
 
 @Parameter(name="*", group="Estimate", show_default=False)

@@ -83,7 +83,7 @@ class Method(_Frozen):
         arguments = []
         for field in dataclasses.fields(self):
             value = getattr(self, field.name)
-            if as_text(value) == as_text(field.default):
+            if value is field.default or as_text(value) == as_text(field.default):
                 continue
             if field.kw_only:
                 arguments.append(f"{field.name}={as_text(value)}")

@@ -1,4 +1,4 @@
-"""The best two-way split of a node, by Gini's gain."""
+"""The best two-way split of a node, by the gain in Gini's index or in variance."""
 
 from typing import Any
 
@@ -98,7 +98,7 @@ def _cut_numbers(training: Training, work: Work, column: int, last: int, ranked:
 
 @helper
 def _cut_labels(training: Training, work: Work, column: int, last: int, ranked: bool, best: Cut) -> Cut:
-    """Order the labels by their share of the commonest class, which for two classes holds the best split.
+    """Order the labels by their mean target, which holds the best split, or by the commonest class's share.
 
     Missing is one more label. Labels with equal shares stay together, so their names never matter.
     """

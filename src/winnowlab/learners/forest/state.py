@@ -19,8 +19,8 @@ MOST_DRAWS = 15
 class Training(NamedTuple):
     """A row is one whole number, its `amount`: its weight in the low bits, and weight times target above them.
 
-    So one addition sums both, exactly. Each class is summed in a lane of its own, with the target 1. Two classes
-    need only one lane, with the targets 0 and 1, as Gini's gain is the gain in the variance of that target.
+    So one addition sums both, exactly. Each class is summed in a lane of its own, with the target 1. A number needs
+    only one lane. So do two classes, with the targets 0 and 1, as Gini's gain is the gain in that target's variance.
     """
 
     values: Matrix
@@ -30,6 +30,7 @@ class Training(NamedTuple):
     weight_bits: int
     lanes: Indices
     n_lanes: int
+    targets: Floats  # only to tell whether they are all the same
     units: Indices  # the bootstrap draws these: rows, or whole groups
     n_units: int
     n_tried: int  # columns at each node

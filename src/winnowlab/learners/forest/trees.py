@@ -12,9 +12,6 @@ from winnowlab.learners.forest.cuts import best_cut
 from winnowlab.learners.forest.parting import part_node
 from winnowlab.learners.forest.state import MOST_DRAWS, Cut, Training, Work, target_of, total_weight
 
-# Results are summed as whole multiples of 1 / GRID, which is exact, so that threads may share the trees in any way.
-GRID = 2.0**36
-
 
 @kernel
 def grow_trees(
@@ -24,10 +21,14 @@ def grow_trees(
     seed: np.uint64,
     first: int,
     stop: int,
+    grid: float,
     work: Work,
     out: Floats,
 ) -> None:
-    """Add to `out` each queried row's leaf (rows x lanes) or, with `out_of_bag`, each column's gain (columns x 1)."""
+    """Add to `out` each queried row's leaf (rows x lanes) or, with `out_of_bag`, each column's gain (columns x 1).
+
+    Each is multiplied by `grid`, and rounded.
+    """
     for tree in range(first, stop):
         tree_seed = random_word(seed, tree)
         n_rows, n_queries = _bootstrap(training, work, tree_seed, queried.n_rows, out_of_bag)
@@ -38,22 +39,20 @@ def grow_trees(
             start, end, query_start, query_end, depth = work.pending[n_pending]
             node_seed = work.seeds[n_pending]
             rows, queries = work.rows[start:end], work.queries[query_start:query_end]
-            if out_of_bag:
-                _sum_rows(training, training.amounts, queries, work.sums)
-                if _is_pure(training, work.sums):
-                    continue
+            if out_of_bag and _is_pure(training, queries):
+                continue
             _enter_node(training, work, rows)
             cut = Cut(-1.0, 0, 0, 0, False, False)
-            if depth < training.max_depth and not _is_pure(training, work.totals):
+            if depth < training.max_depth and not _is_pure(training, rows):
                 cut = best_cut(training, work, rows, node_seed)
             if cut.gain < 0:
                 if not out_of_bag:
-                    _vote(training, work.totals, queries, out)
+                    _vote(training, work.totals, queries, grid, out)
                 continue
             n_left, n_queries_left = part_node(training, queried, cut, rows, queries, work)
             if out_of_bag:
                 gain = _out_of_bag_gain(training, work, rows[:n_left], queries, n_queries_left)
-                out[cut.column, 0] += np.rint(gain / root_weight * GRID)
+                out[cut.column, 0] += np.rint(gain / root_weight * grid)
             middle, query_middle = start + n_left, query_start + n_queries_left
             left_seed, right_seed = random_word(~node_seed, 0), random_word(~node_seed, 1)
             n_pending = _push(work, n_pending, middle, end, query_middle, query_end, depth + 1, right_seed)
@@ -120,18 +119,18 @@ def _sum_rows(training: Training, amounts: Ints, rows: Indices, sums: Ints) -> i
 
 
 @helper
-def _is_pure(training: Training, sums: Ints) -> bool:
-    weight, is_pure = total_weight(training, sums, 0), True
-    for lane in range(training.n_lanes):
-        is_pure &= not 0 < target_of(training, sums[lane]) < weight
-    return is_pure
+def _is_pure(training: Training, rows: Indices) -> bool:
+    alike = 1
+    while alike < len(rows) and training.targets[rows[alike]] == training.targets[rows[0]]:
+        alike += 1
+    return alike == len(rows)
 
 
 @helper
-def _vote(training: Training, totals: Ints, queries: Indices, out: Floats) -> None:
+def _vote(training: Training, totals: Ints, queries: Indices, grid: float, out: Floats) -> None:
     weight = total_weight(training, totals, 0)
     for lane in range(training.n_lanes):
-        share = np.rint(target_of(training, totals[lane]) / weight * GRID)
+        share = np.rint(target_of(training, totals[lane]) / weight * grid)
         if share:
             for place in range(len(queries)):
                 out[queries[place], lane] += share
@@ -139,9 +138,9 @@ def _vote(training: Training, totals: Ints, queries: Indices, out: Floats) -> No
 
 @helper
 def _out_of_bag_gain(training: Training, work: Work, left_rows: Indices, queries: Indices, n_left: int) -> float:
-    """Gini's gain, with one factor of its squared difference between the sides taken from rows outside the bag.
+    """The gain, with one factor of its squared difference between the sides taken from rows outside the bag.
 
-    For a column that says nothing of the class that factor averages 0, however many cuts were tried to find it.
+    For a column that says nothing of the target that factor averages 0, however many cuts were tried to find it.
     """
     n_lanes = training.n_lanes
     bag, left, right = work.sums[:n_lanes], work.sums[n_lanes : 2 * n_lanes], work.sums[2 * n_lanes :]
@@ -155,4 +154,4 @@ def _out_of_bag_gain(training: Training, work: Work, left_rows: Indices, queries
             target_of(training, bag[lane]) / bag_left - target_of(training, work.totals[lane] - bag[lane]) / bag_right
         )
         gain += learnt * (target_of(training, left[lane]) * out_right - target_of(training, right[lane]) * out_left)
-    return gain / (out_left + out_right) * (2 if n_lanes == 1 else 1)
+    return gain / (out_left + out_right)

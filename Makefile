@@ -1,8 +1,12 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
+# The peers have environments of their own, so that nothing in the product or its tests can lean on them.
+BENCH = .venv-bench
+PEERS = .venv-peers
+SUITES ?=
 
-.PHONY: demo test lint bench
+.PHONY: demo test lint docs bench bench-quality
 
 demo: $(VENV)/.installed
 	$(BIN)/winnowlab select builtin:wdbc
@@ -10,13 +14,40 @@ demo: $(VENV)/.installed
 test: lint
 	$(BIN)/pytest -q -n auto
 
-lint: $(VENV)/.installed
+lint: $(VENV)/.tested-with
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+docs: $(VENV)/.installed
+	$(BIN)/python -m tools.catalog_page
+
+bench: $(BENCH)/.installed $(PEERS)/minepy $(PEERS)/weka-3.6
+	$(BENCH)/bin/python -m benchmarks $(SUITES)
+
+bench-quality: $(BENCH)/.installed
+	$(BENCH)/bin/python -m benchmarks.quality
+
 $(VENV)/.installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable .
+	touch $@
+
+$(VENV)/.tested-with: $(VENV)/.installed
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[test]'
 	touch $@
+
+$(BENCH)/.installed: pyproject.toml constraints.txt benchmarks/peers.txt
+	$(PYTHON) -m venv $(BENCH)
+	$(BENCH)/bin/pip install --quiet --constraint constraints.txt --editable . --requirement benchmarks/peers.txt
+	touch $@
+
+# minepy does not build on a current Python.
+$(PEERS)/minepy:
+	micromamba create --yes --quiet --prefix $(abspath $@) --channel conda-forge minepy=1.2.6
+
+# The consistency evaluator is an add-on to Weka 3.9, but is built into the 3.6 that Debian ships.
+$(PEERS)/weka-3.6:
+	mkdir -p $(PEERS)
+	cd $(PEERS) && apt-get download weka && dpkg-deb --extract weka_*.deb weka-3.6 && rm weka_*.deb

@@ -21,7 +21,8 @@ PEERS = Path(os.environ.get("WINNOWLAB_PEERS", ROOT / ".venv-peers"))
 clock = time.process_time if os.environ.get("BENCH_CLOCK") == "cpu" else time.perf_counter
 
 _SECONDS_OF_REPEATS = 1.0
-_MOST_REPEATS = 30
+_MOST_REPEATS = 200
+_THREADS_TARGET = 1.7
 
 
 class Timed(NamedTuple):
@@ -52,10 +53,22 @@ def timed(job: Callable[[], Any]) -> Timed:
 def race(work: str, data: str, ours: float, peer_name: str, peer: float, at_least: float) -> Result:
     """Our seconds beside a peer's, against the ratio that we aim for."""
     ratio = peer / ours
-    figure = f"{ratio:,.0f}x" if ratio >= 20 else f"{ratio:.1f}x"
+    figure = f"{ratio:,.0f}x" if ratio >= 20 else f"{ratio:.3g}x"
     return Result(
         work, data, duration(ours), f"{peer_name} {duration(peer)}", figure, f"{at_least:.3g}x", ratio >= at_least
     )
+
+
+def on_two_threads(work: str, data: str, job: Callable[[int], np.ndarray]) -> Result:
+    """`job(threads)` by the wall clock. One and two threads take turns, so that both meet the same machine."""
+    seconds, results, deadline = {1: np.inf, 2: np.inf}, {}, time.perf_counter() + 2 * _SECONDS_OF_REPEATS
+    while not results or time.perf_counter() < deadline:
+        for threads in seconds:
+            start = time.perf_counter()
+            results[threads] = job(threads)
+            seconds[threads] = min(seconds[threads], time.perf_counter() - start)
+    require_same_work(np.array_equal(results[1], results[2]), f"the threads change the result of {work}")
+    return race(f"{work}, on two threads", data, seconds[2], "one thread", seconds[1], _THREADS_TARGET)
 
 
 def limit(work: str, data: str, value: float, unit: str, under: float) -> Result:

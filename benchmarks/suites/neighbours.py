@@ -10,7 +10,17 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from benchmarks.harness import DATA, Result, limit, peak_megabytes, race, require_same_work, table, timed
+from benchmarks.harness import (
+    DATA,
+    Result,
+    limit,
+    on_two_threads,
+    peak_megabytes,
+    race,
+    require_same_work,
+    table,
+    timed,
+)
 from winnowlab.catalog.resolve import resolve
 from winnowlab.core.pool import threads
 from winnowlab.data.load import load
@@ -63,10 +73,7 @@ def _relieff_rows(name: str) -> Iterator[Result]:
     require_same_work(abs(ours.result - scores).max() < 1e-6, f"Weka's scores on {name}")
     yield race("relieff", name, ours.seconds, "Weka", theirs.seconds, 30)
 
-    if name in ("JM1", "random"):
-        both = timed(lambda: _relieff(X, y, jobs=2))
-        require_same_work(np.array_equal(both.result, ours.result), f"two threads' scores on {name}")
-        yield race("relieff on two threads", name, both.seconds, "one thread", ours.seconds, 1.7)
+    yield on_two_threads("relieff", name, lambda jobs: _relieff(X, y, jobs=jobs))
 
 
 def _leng_training_rows(name: str) -> tuple[np.ndarray, np.ndarray]:

@@ -1,33 +1,26 @@
 """Univariate rankers beside Weka, minepy, scikit-learn, SciPy and NumPy.
 
-Our time runs from the bare arrays to the ranking, so it includes checking, copying and sorting them. Weka is timed on
+Our time is that of `wl.rank` on the bare arrays, so it includes checking, copying and sorting them. Weka is timed on
 Instances that are already built, with its JVM warm; a second `info_gain` row starts us likewise, from a Dataset with
-nothing sorted or cached. minepy times itself, in an environment of its own. A peer that scores each column by itself,
-and would take minutes, is timed on evenly spaced columns and scaled up to all of them; such rows say "scaled".
+nothing sorted or cached. minepy times itself, in an environment of its own.
 """
 
 import json
 import subprocess
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+import winnowlab as wl
 from benchmarks.harness import PEERS, Result, Timed, clock, limit, peak_megabytes, race, require_same_work, table, timed
-from winnowlab.catalog.resolve import resolve
 from winnowlab.data.cells import Cells
-from winnowlab.data.dataset import Dataset
 from winnowlab.data.load import load
-from winnowlab.learners.base import Learner
-from winnowlab.rankers.base import Ranker
 from winnowlab.validation.context import Context
-from winnowlab.validation.measures import Measure
 
 SETS = ("CM1", "PC4", "JM1", "random")
-_MINEPY_COLUMNS = 40
-_MUTUAL_INFO_COLUMNS = 4000
 _MINEPY = """
 import json, sys, time, minepy, numpy
 saved, mine, scores = numpy.load(sys.argv[1]), minepy.MINE(alpha=0.6, c=15, est="mic_approx"), []
@@ -48,16 +41,13 @@ def run() -> Iterator[Result]:
     yield from _sparse_info_gain()
 
 
-def _scorer(method: str, **context: Any) -> Callable[[Dataset], np.ndarray]:
-    ranker = resolve(method, Ranker)
-    told = Context(resolve("naive_bayes", Learner), resolve("auc", Measure), **context)
-    return lambda data: ranker.rank(data, told).scores
+def _scores(method: str, data: Any, y: np.ndarray | None = None) -> np.ndarray:
+    return wl.rank(data, method, target=y, jobs=1).scores
 
 
 def _ours(method: str, X: Any, y: np.ndarray) -> Timed:
-    score = _scorer(method)
-    score(load(X[:50, :2], target=np.arange(50) % 2))
-    return timed(lambda: score(load(X, target=y)))
+    _scores(method, X[:50, :2], np.arange(50) % 2)
+    return timed(lambda: _scores(method, X, y))
 
 
 def _agree(ours: np.ndarray, peer: np.ndarray, what: str) -> None:
@@ -89,21 +79,14 @@ def _beside_libraries(name: str, X: np.ndarray, y: np.ndarray) -> Iterator[Resul
         yield race(f"`{method}`", name, ours.seconds, peer_name, peer.seconds, 2)
 
 
-def _sample(n_columns: int, most: int) -> tuple[np.ndarray, float, str]:
-    """Evenly spaced columns, the factor from their time to that of all, and what the row says about it."""
-    columns = np.arange(0, n_columns, -(-n_columns // most))
-    return columns, n_columns / len(columns), ", scaled," if len(columns) < n_columns else ""
-
-
 def _beside_minepy(name: str, X: np.ndarray, y: np.ndarray) -> Iterator[Result]:
-    columns, scale, note = _sample(X.shape[1], _MINEPY_COLUMNS)
     with tempfile.TemporaryDirectory() as folder:
-        np.savez(path := Path(folder) / "table.npz", X=X[:, columns], y=y)
+        np.savez(path := Path(folder) / "table.npz", X=X, y=y)
         command = [PEERS / "minepy" / "bin" / "python", "-I", "-c", _MINEPY, path, clock.__name__]
         seconds, scores = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
     ours = _ours("mic", X, y)
-    _agree(ours.result[columns], np.array(scores), f"mic on {name}")
-    yield race("`mic`", name, ours.seconds, f"minepy{note}", seconds * scale, 20)
+    _agree(ours.result, np.array(scores), f"mic on {name}")
+    yield race("`mic`", name, ours.seconds, "minepy", seconds, 20)
 
 
 def _beside_weka(name: str, X: np.ndarray, y: np.ndarray) -> Iterator[Result]:
@@ -119,12 +102,13 @@ def _beside_weka(name: str, X: np.ndarray, y: np.ndarray) -> Iterator[Result]:
     peer = weka.timed_warm(lambda: score("InfoGain", whole), lambda: score("InfoGain", corner))
     _agree(ours.result, peer.result, f"info_gain on {name}")
     yield race("`info_gain`", name, ours.seconds, "Weka", peer.seconds, 4)
-    data, info_gain = load(X, target=y), _scorer("info_gain")
-    unsorted = timed(lambda: info_gain(data.replace(cells=Cells(data.values))))
+    data = load(X, target=y)
+    unsorted = timed(lambda: _scores("info_gain", data.replace(cells=Cells(data.values))))
     yield race("`info_gain`, both tables already built", name, unsorted.seconds, "Weka", peer.seconds, 4)
 
     peer = weka.timed_warm(lambda: score("OneR", whole), lambda: score("OneR", corner))
-    on_wekas_folds = _scorer("one_r(ties=first)", folds="given")(data.replace(folds=_weka_folds(y)))
+    context = Context(wl.methods.Forest(), wl.methods.Auc(), folds="given")
+    on_wekas_folds = wl.methods.OneR(ties="first").rank(data.replace(folds=_weka_folds(y)), context).scores
     _agree(on_wekas_folds, peer.result / 100 * ~data.constant, f"one_r on {name}")
     yield race("`one_r`", name, _ours("one_r", X, y).seconds, "Weka", peer.seconds, 4)
 
@@ -153,20 +137,18 @@ def _sparse_table() -> tuple[Any, np.ndarray]:
 
 def rank_sparse_table() -> None:
     X, y = _sparse_table()
-    _scorer("info_gain")(load(X, target=y))
+    _scores("info_gain", X, y)
 
 
 def _sparse_info_gain() -> Iterator[Result]:
     from sklearn.feature_selection import mutual_info_classif
 
     (X, y), name = _sparse_table(), "sparse 800 x 100,000"
-    columns, scale, note = _sample(X.shape[1], _MUTUAL_INFO_COLUMNS)
-    sample = X[:, columns].tocsc()
-    ours, peer = _ours("info_gain", X, y), timed(lambda: mutual_info_classif(sample, y, discrete_features=True))
+    ours, peer = _ours("info_gain", X, y), timed(lambda: mutual_info_classif(X, y, discrete_features=True))
     # MDL leaves a weak column in one bin, where it scores 0. Read as labels, all must agree.
-    bits, cut = peer.result / np.log(2), ours.result[columns] > 0
-    as_labels = load(sample, target=y).replace(labels=dict.fromkeys(range(len(columns)), ("0", "1")))
-    _agree(_scorer("info_gain")(as_labels), bits, "info_gain of sparse labels")
-    _agree(ours.result[columns][cut], bits[cut], "info_gain of sparse numbers")
-    yield race("`info_gain`", name, ours.seconds, f"mutual_info_classif{note}", peer.seconds * scale, 500)
+    bits, cut = peer.result / np.log(2), ours.result > 0
+    as_labels = load(X, target=y).replace(labels=dict.fromkeys(range(X.shape[1]), ("0", "1")))
+    _agree(_scores("info_gain", as_labels), bits, "info_gain of sparse labels")
+    _agree(ours.result[cut], bits[cut], "info_gain of sparse numbers")
+    yield race("`info_gain`", name, ours.seconds, "mutual_info_classif", peer.seconds, 500)
     yield limit("`info_gain`, peak memory", name, peak_megabytes(rank_sparse_table), "MB", 300)

@@ -12,7 +12,6 @@ scored, for some seconds, with one cross-validation each; the figures are for on
 To run a part: `python -c "from benchmarks.suites.wrappers import *; print(beside_weka('c45', 'PC4'))"`.
 """
 
-import time
 import warnings
 from collections.abc import Iterator
 from typing import Any
@@ -20,7 +19,7 @@ from typing import Any
 import numpy as np
 
 import winnowlab as wl
-from benchmarks.harness import Result, clock, duration, race, require_same_work, table, timed
+from benchmarks.harness import Result, clock, on_two_threads, race, require_same_work, table, timed
 from winnowlab.data.load import load
 from winnowlab.selectors.base import Choice
 from winnowlab.validation.folds import make_splits
@@ -42,7 +41,6 @@ _WEKA = {
     "ripper": (10, "rules.JRip"),
 }
 _WEKA_SECONDS, _FEWEST_WEKA_SUBSETS = 2.0, 5
-_THREADS_TARGET = 1.7
 
 
 def run() -> Iterator[Result]:
@@ -52,8 +50,8 @@ def run() -> Iterator[Result]:
     for learner in _WEKA:
         yield from (beside_weka(learner, name) for name in TABLES)
     for learner in _WEKA:
-        yield from (on_two_threads(learner, name) for name in TABLES)
-    yield from (on_two_threads(learner, _TALL) for learner in ("naive_bayes", "logistic"))
+        yield from (beside_one_thread(learner, name) for name in TABLES)
+    yield from (beside_one_thread(learner, _TALL) for learner in ("naive_bayes", "logistic"))
 
 
 def select(X: np.ndarray, y: np.ndarray, learner: str, options: str, jobs: int = 1) -> Choice:
@@ -118,20 +116,11 @@ def beside_weka(learner: str, name: str) -> Result:
     return race(f"{learner}, best_first, a subset and fold", name, ours_each, "Weka", peer_each, _target(target, name))
 
 
-def on_two_threads(learner: str, name: str) -> Result:
-    """By the wall clock. Runs on one and on two threads take turns, so that both meet the same machine."""
+def beside_one_thread(learner: str, name: str) -> Result:
     X, y = _tall_table() if name == _TALL else table(name)
     _warm_up(X, y, learner)
-    seconds, choices, deadline = {1: np.inf, 2: np.inf}, {}, time.perf_counter() + 1
-    while not choices or time.perf_counter() < deadline:
-        for jobs in seconds:
-            start = time.perf_counter()
-            choices[jobs] = select(X, y, learner, f"search=forward, k={_ADDED}", jobs)
-            seconds[jobs] = min(seconds[jobs], time.perf_counter() - start)
-    require_same_work(np.array_equal(choices[1].trace.scores, choices[2].trace.scores), "the threads change scores")
-    ratio, work = seconds[1] / seconds[2], f"{learner}, forward on two threads"
-    times = duration(seconds[2]), f"one thread {duration(seconds[1])}"
-    return Result(work, name, *times, f"{ratio:.2f}x", f"{_THREADS_TARGET}x", ratio >= _THREADS_TARGET)
+    search = f"search=forward, k={_ADDED}"
+    return on_two_threads(f"{learner}, forward", name, lambda jobs: select(X, y, learner, search, jobs).trace.scores)
 
 
 def _scikit_learn_model(learner: str, X: np.ndarray) -> tuple[Any, np.ndarray]:

@@ -96,6 +96,16 @@ def test_a_function_with_the_wrong_result_or_no_weights_is_refused(customers):
         wl.rank(customers, f_classif, target="left", weights=np.arange(120) + 1)
 
 
+def test_a_spent_budget_still_gives_a_selection(customers):
+    selection = wl.select(customers, "wrapper(learner=naive_bayes)", target="left", keep="age", folds=5, budget=1e-9)
+    assert "age" in selection.names
+    assert selection.estimate is None
+    assert "The budget left no time for an estimate." in selection.notices
+    assert len(wl.select(customers, "cfs", target="left", folds=5, repeats=1, budget=600).estimate.folds) == 5
+    with pytest.raises(wl.InputError, match="takes no budget"):
+        wl.select(customers, "gini", target="left", budget=5)
+
+
 def test_names_stay_text_in_a_terminal_and_a_notebook():
     frame = pd.DataFrame({"<b>[red]\x1b[2J": np.arange(20) % 4, "y": np.arange(20) % 2})
     rankings = wl.rank(frame, "gini", target="y")

@@ -1,15 +1,17 @@
 """Cross-validating a selection, made anew inside every fold."""
 
 import dataclasses
-from collections.abc import Callable, Sequence
+import time
+from collections.abc import Sequence
 from typing import Any, Unpack
 
+from winnowlab.api.budget import TimeBudget
 from winnowlab.api.evaluation import Evaluation, FoldResult
 from winnowlab.api.job import Job, JobOptions, describe, start_job, whole_number
+from winnowlab.api.notices import Notices
 from winnowlab.catalog.resolve import resolve_selector
 from winnowlab.core.errors import InputError, counted
 from winnowlab.core.pool import parallel_map, threads
-from winnowlab.data.giveaways import giveaway_notices
 from winnowlab.selectors.all import All
 from winnowlab.selectors.base import SelectionMethod
 from winnowlab.selectors.held_out import Fold
@@ -47,8 +49,16 @@ def evaluate(
         job = start_job(data, test, **options)
         if not job.steps:
             check_method(selector, job.data, job.context)
-        evaluation = cross_validate(job, selector, plan_splits(job, repeats), baseline)
-    notices = (*job.data.notices, *giveaway_notices(job.data), *evaluation.notices)
+        if splits := plan_splits(job, repeats):
+            evaluation = cross_validate(job, selector, splits, baseline, TimeBudget())
+            assert evaluation is not None
+        else:
+            assert job.test is not None
+            fitted = fit_pipeline(
+                job.steps, selector, job.data, Fold.of_test_set(job.data, job.test, job.context).context
+            )
+            evaluation = validate_on_test_set(job, selector, fitted, baseline)
+    notices = Notices((*job.data.notices, *evaluation.notices), job.data)
     return dataclasses.replace(evaluation, about=describe(job.data), notices=notices)
 
 
@@ -65,53 +75,61 @@ def plan_splits(job: Job, repeats: int) -> Sequence[Split] | None:
 
 
 def cross_validate(
-    job: Job,
-    selector: SelectionMethod,
-    splits: Sequence[Split] | None,
-    with_baseline: bool,
-    on_all_rows: FittedPipeline | None = None,
+    job: Job, selector: SelectionMethod, splits: Sequence[Split], with_baseline: bool, budget: TimeBudget
+) -> Evaluation | None:
+    """None if the budget leaves time for no fold."""
+
+    def run(number: int) -> list[FoldResult]:
+        limited, start = budget.for_fold(selector, len(splits) - number), time.monotonic()
+        if limited is None:
+            return []
+        fold = Fold.of(job.data, splits[number], job.context)
+        fitted = fit_pipeline(job.steps, limited, fold.train, fold.context)
+        results = _judge(fold, fitted, with_baseline, splits[number].repeat, splits[number].fold)
+        budget.note_fold(time.monotonic() - start)
+        return results
+
+    results = list(filter(None, parallel_map(run, range(len(splits)), "cross-validating")))
+    if not results:
+        return None
+    scheme = _scheme(job, splits)
+    if len(results) < len(splits):
+        scheme += f" (the budget left time for {len(results)} of them)"
+    return _evaluation(job, selector, results, scheme)
+
+
+def validate_on_test_set(
+    job: Job, selector: SelectionMethod, fitted: FittedPipeline, with_baseline: bool
 ) -> Evaluation:
-    """`on_all_rows` spares a second selection where a test set leaves all rows for training."""
-    learner = job.context.learner
+    """`fitted` is the selection on all of the training data."""
+    assert job.test is not None
+    results = _judge(Fold.of_test_set(job.data, job.test, job.context), fitted, with_baseline, 0, 0)
+    scheme = f"tested on the {counted(job.test.n_rows, 'row')} of {job.test.source}"
+    evaluation = _evaluation(job, selector, [results], scheme)
+    notices = (*(f"In the test set: {notice}" for notice in job.test.notices), *evaluation.notices)
+    return dataclasses.replace(evaluation, notices=notices)
 
-    def run(fold: Fold, repeat: int, number: int, fitted: FittedPipeline | None = None) -> list[FoldResult]:
-        fitted = fitted or fit_pipeline(job.steps, selector, fold.train, fold.context)
-        pipelines = [fitted, fitted._replace(choice=All().choose(fitted.prepared, fold.context))]
-        n_candidates = fitted.prepared.n_features
-        return [
-            FoldResult(repeat, number, fold.train.n_rows, one.output_names, n_candidates, fold.predict(one, learner))
-            for one in pipelines[: 1 + with_baseline]
-        ]
 
-    if splits is None:
-        assert job.test is not None
-        results = [run(Fold.of_test_set(job.data, job.test, job.context), 0, 0, on_all_rows)]
-    else:
-        in_fold: Callable[[Split], list[FoldResult]] = lambda split: run(  # noqa: E731
-            Fold.of(job.data, split, job.context), split.repeat, split.fold
-        )
-        results = parallel_map(in_fold, splits, "cross-validating")
+def _judge(fold: Fold, fitted: FittedPipeline, with_baseline: bool, repeat: int, number: int) -> list[FoldResult]:
+    """The selection's result, and then that of all columns."""
+    pipelines = [fitted, fitted._replace(choice=All().choose(fitted.prepared, fold.context))][: 1 + with_baseline]
+    n_rows, n_candidates, learner = fold.train.n_rows, fitted.prepared.n_features, fold.context.learner
+    return [
+        FoldResult(repeat, number, n_rows, p.output_names, n_candidates, fold.predict(p, learner)) for p in pipelines
+    ]
 
-    def evaluation(method: object, which: int) -> Evaluation:
-        folds = [result[which] for result in results]
+
+def _evaluation(job: Job, selector: SelectionMethod, results: Sequence[list[FoldResult]], scheme: str) -> Evaluation:
+    def of(method: SelectionMethod, folds: Sequence[FoldResult]) -> Evaluation:
         held_out = with_common_prior([fold.held_out for fold in folds], [not fold.kept for fold in folds])
-        folds = [fold._replace(held_out=rows) for fold, rows in zip(folds, held_out, strict=True)]
-        return Evaluation(
-            str(method), learner, job.context.measure, job.data.target, tuple(folds), _scheme(job, splits)
-        )
+        folds = tuple(fold._replace(held_out=rows) for fold, rows in zip(folds, held_out, strict=True))
+        return Evaluation(str(method), job.context.learner, job.context.measure, job.data.target, folds, scheme)
 
-    chosen = evaluation(selector, 0)
-    notices = (
-        *(f"In the test set: {one}" for one in (job.test.notices if job.test else ())),
-        *chosen.undefined_notices(),
-    )
-    return dataclasses.replace(chosen, baseline=evaluation(All(), 1) if with_baseline else None, notices=notices)
+    chosen, *baseline = map(of, (selector, All()), zip(*results, strict=True))
+    return dataclasses.replace(chosen, baseline=next(iter(baseline), None), notices=chosen.undefined_notices())
 
 
-def _scheme(job: Job, splits: Sequence[Split] | None) -> str:
-    if splits is None:
-        assert job.test is not None
-        return f"tested on the {counted(job.test.n_rows, 'row')} of {job.test.source}"
+def _scheme(job: Job, splits: Sequence[Split]) -> str:
     repeats = splits[-1].repeat + 1
     count = f"{repeats} x {len(splits) // repeats} folds" if repeats > 1 else counted(len(splits), "fold")
     is_ours = isinstance(job.folds, int | None) or job.folds == "loo"

@@ -5,7 +5,7 @@ from __future__ import annotations
 import collections
 import dataclasses
 import functools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -52,7 +52,7 @@ class Evaluation(Shown):
     scheme: str  # how the rows were split, in words
     about: str = ""
     baseline: Evaluation | None = None  # all columns, on the same folds
-    notices: tuple[str, ...] = ()
+    notices: Sequence[str] = ()
 
     @property
     def mean(self) -> float:

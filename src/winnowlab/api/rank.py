@@ -1,12 +1,13 @@
 """Scoring every column."""
 
 import dataclasses
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Unpack
 
 import numpy as np
 
 from winnowlab.api.job import JobOptions, as_list, describe, start_job
+from winnowlab.api.notices import Notices
 from winnowlab.catalog.resolve import resolve
 from winnowlab.core.arrays import Floats
 from winnowlab.core.errors import InputError, counted
@@ -27,7 +28,7 @@ class Rankings(Shown):
     names: tuple[str, ...]
     by_method: Mapping[str, Ranking]
     about: str
-    notices: tuple[str, ...] = ()
+    notices: Sequence[str] = ()
 
     @property
     def scores(self) -> Floats:
@@ -87,4 +88,6 @@ def rank(data: Any, method: Any = DEFAULT_RANKER, **options: Unpack[JobOptions])
             prepared.check_taken_by(ranker)
             label = f"{ranker} #{len(by_method) + 1}" if str(ranker) in by_method else str(ranker)
             by_method[label] = ranker.rank(prepared, job.context)
-    return Rankings(prepared.names, by_method, describe(job.data), (*prepared.notices, *job.context.notices))
+    return Rankings(
+        prepared.names, by_method, describe(job.data), Notices((*prepared.notices, *job.context.notices), prepared)
+    )

@@ -1,13 +1,16 @@
 """Choosing columns."""
 
 import dataclasses
+from collections.abc import Sequence
 from typing import Any, Unpack
 
 import numpy as np
 
-from winnowlab.api.evaluate import DEFAULT_SELECTOR, cross_validate, plan_splits
+from winnowlab.api.budget import TimeBudget
+from winnowlab.api.evaluate import DEFAULT_SELECTOR, cross_validate, plan_splits, validate_on_test_set
 from winnowlab.api.evaluation import Evaluation
 from winnowlab.api.job import Job, JobOptions, describe, start_job
+from winnowlab.api.notices import Notices
 from winnowlab.api.recipe import Recipe
 from winnowlab.api.selection import Selection
 from winnowlab.catalog.resolve import resolve_selector
@@ -15,6 +18,7 @@ from winnowlab.core.pool import threads
 from winnowlab.data.dataset import Bystander, Dataset
 from winnowlab.selectors.base import SelectionMethod
 from winnowlab.selectors.pipeline import FittedPipeline, fit_pipeline
+from winnowlab.validation.folds import Split
 
 # On small data one dealing of the folds is largely luck, so they are repeated until about this many rows are tested.
 _TESTED_ROWS, _MOST_REPEATS = 1000, 5
@@ -27,6 +31,7 @@ def select(
     k: Any = None,
     repeats: int | None = None,
     test: Any = None,
+    budget: float | None = None,
     **options: Unpack[JobOptions],
 ) -> Selection:
     """Choose the columns that matter. Given `folds` or `test`, also estimate how good a model on them is.
@@ -37,9 +42,11 @@ def select(
         k: The method's size: a count, a share or "log2".
         repeats: How often the rows are dealt into `folds`; by default once, or up to 5 times on small data.
         test: Estimate on this table, or this pair `(X, y)`.
+        budget: Seconds for the whole call, for `auto` or a search. Results may then vary from run to run.
         options: `learner`, `measure`, `steps`, `keep`, `seed`, `jobs`, `folds` as in `evaluate`, and those of `read`.
     """
     selector = resolve_selector(method, k)
+    time_budget = TimeBudget.of(budget, selector)
     with threads(options.get("jobs")):
         job = start_job(data, test, **options)
         job = job._replace(folds=job.folds or None, context=dataclasses.replace(job.context, interruptible=True))
@@ -47,14 +54,26 @@ def select(
         if repeats is None:
             repeats = min(max(_TESTED_ROWS // job.data.n_rows, 1), _MOST_REPEATS)
         splits = plan_splits(job, repeats) if estimates else None
-        fitted = fit_pipeline(job.steps, selector, job.data, job.context)
-        estimate = None
-        if estimates and not fitted.choice.partial:
-            try:
-                estimate = cross_validate(job, selector, splits, with_baseline=True, on_all_rows=fitted)
-            except KeyboardInterrupt:
-                job.context.notices.append("The estimate was interrupted; the selection itself is whole.")
+        fitted = fit_pipeline(job.steps, time_budget.for_selection(selector, estimates), job.data, job.context)
+        estimate = _estimate(job, selector, fitted, splits, time_budget) if estimates else None
     return make_selection(data, job, selector, fitted, estimate)
+
+
+def _estimate(
+    job: Job, selector: SelectionMethod, fitted: FittedPipeline, splits: Sequence[Split] | None, budget: TimeBudget
+) -> Evaluation | None:
+    """The selection is in hand, so it is not lost if its estimate is cut short."""
+    if fitted.choice.partial:
+        return None
+    try:
+        if splits is None:
+            return validate_on_test_set(job, selector, fitted, with_baseline=True)
+        if estimate := cross_validate(job, selector, splits, with_baseline=True, budget=budget):
+            return estimate
+        job.context.notices.append("The budget left no time for an estimate.")
+    except KeyboardInterrupt:
+        job.context.notices.append("The estimate was interrupted; the selection itself is whole.")
+    return None
 
 
 def make_selection(
@@ -81,6 +100,6 @@ def make_selection(
         bystanders=bystanders,
         about=describe(job.data),
         estimate=estimate,
-        own_notices=(*prepared.notices, *job.context.notices, *(estimate.notices if estimate else ())),
+        notices=Notices((*prepared.notices, *job.context.notices, *(estimate.notices if estimate else ())), prepared),
         _data=prepared,
     )

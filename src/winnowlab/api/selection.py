@@ -2,7 +2,7 @@
 
 import dataclasses
 import functools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple, Unpack
 
 import numpy as np
@@ -15,7 +15,6 @@ from winnowlab.core.frames import make_frame
 from winnowlab.core.ties import rounded
 from winnowlab.data.correlations import most_alike
 from winnowlab.data.dataset import Bystander, Dataset
-from winnowlab.data.giveaways import giveaway_notices
 from winnowlab.data.load import LoadOptions
 from winnowlab.files.atomic import PathLike
 from winnowlab.reports.display import MOST_LISTED, Block, Grid, Shown
@@ -47,8 +46,8 @@ class Selection(Shown):
     bystanders: tuple[Bystander, ...]
     about: str
     estimate: Evaluation | None
-    own_notices: tuple[str, ...]
     _data: Dataset  # only for what is worked out when first asked for
+    notices: Sequence[str] = ()
 
     @property
     def names(self) -> list[str]:
@@ -69,10 +68,6 @@ class Selection(Shown):
     def partial(self) -> bool:
         """Whether the search was interrupted."""
         return self.choice.partial
-
-    @functools.cached_property
-    def notices(self) -> tuple[str, ...]:  # type: ignore[override]
-        return (*self.own_notices, *giveaway_notices(self._data))
 
     def transform(self, data: Any, **options: Unpack[LoadOptions]) -> Any:
         """The kept columns of other data, after any steps. A frame gives a frame, and an array an array."""
@@ -158,4 +153,4 @@ class Selection(Shown):
         return most_alike(self._data, self.choice.columns)
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"notices": self.notices, "_likeness": self._likeness, "_data": None}
+        return vars(self) | {"_likeness": self._likeness, "_data": None}

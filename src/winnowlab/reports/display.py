@@ -103,7 +103,7 @@ def plain(value: Any) -> Any:
         return None if math.isnan(value) else max(-sys.float_info.max, min(value, sys.float_info.max))
     if isinstance(value, Mapping):
         return {str(key): plain(item) for key, item in value.items()}
-    return [plain(item) for item in value] if isinstance(value, list | tuple) else value
+    return [plain(item) for item in value] if isinstance(value, Sequence) and not isinstance(value, str) else value
 
 
 def _renderable(block: Block) -> "RenderableType":

@@ -23,7 +23,7 @@ _MOST_MARKED = 25  # points on a line
 @styled()
 def grouped_bars(methods: Sequence[str], data: Sequence[str], values: Floats, label: str, note: str) -> Figure:
     """`values` has a row for each method. Where bars would be too many to tell apart by a key, each has its name."""
-    if len(methods) <= len(COLOURS) and 1 < len(data) and values.size <= _MOST_UPRIGHT_BARS:
+    if len(methods) <= len(COLOURS) and len(data) > 1 and values.size <= _MOST_UPRIGHT_BARS:
         return _upright_bars(methods, data, values, label, note)
     return _bar_panels(methods, data, values, f"Bars: {shortened([label], 30)[0]}. {note}".strip())
 

@@ -1,3 +1,4 @@
+import time
 from typing import Annotated
 
 from cyclopts import Parameter
@@ -17,6 +18,7 @@ def select(
     out: OptionalOut = None,
     passed: Passed = (),
     save: str | None = None,
+    budget: float | None = None,
     details: Annotated[bool, Parameter(negative=(), show_default=False)] = False,
     json: Json = False,
     columns: Columns = Columns(),
@@ -34,8 +36,10 @@ def select(
         method: A selector or a ranker; `winnowlab methods` lists them. By default `top(forest_importance)`.
         k: How many columns to keep: a count, a share or `log2`.
         save: Write the selection as JSON, for `winnowlab apply`.
+        budget: Seconds for the whole command, for `auto` or a search.
         details: Also show why each other column was dropped, every measure, and the confusion matrix.
     """
+    started = time.monotonic()
     from winnowlab.api import select as api
     from winnowlab.api.evaluate import DEFAULT_SELECTOR
     from winnowlab.api.recipe import passed_columns
@@ -61,7 +65,9 @@ def select(
     with showing_progress():
         table = table_of(data, ReadingOptions.of(reading.keywords()))
         passed_columns(passed, table.names, (), ())
-        selection = api.select(table, selector, steps=list(steps), **options)  # type: ignore[arg-type]
+        if budget and budget > 0:  # Starting and reading count too.
+            budget = max(budget - (time.monotonic() - started), 1e-3)
+        selection = api.select(table, selector, budget=budget, steps=list(steps), **options)  # type: ignore[arg-type]
     more = (
         [*selection.dropped_blocks(), *(selection.estimate.detail_blocks() if selection.estimate else ())]
         if details

@@ -45,7 +45,7 @@ SAVED_FORMS = {
     "no last line end": CLEAN.strip(),
     "byte-order mark": CLEAN.encode("utf-8-sig"),
     "utf-16": CLEAN.replace(",", "\t").encode("utf-16"),
-    "utf-16 without a mark": CLEAN.encode("utf-16-le"),
+    "big-endian utf-16": f"\ufeff{CLEAN}".encode("utf-16-be"),
     "windows": CLEAN.replace("\n", "\r\n").encode("cp1252"),
     "gzip": gzip.compress(CLEAN.encode()),
     "decimal commas": GERMAN,
@@ -84,12 +84,30 @@ def test_standard_input_may_be_packed(monkeypatch):
     assert content(load("-", target="class")) == EXPECTED
 
 
+WESTERN = ("Köln", "España £", "€12", "é", "°C µg ±", "São João", "Ærø Å", "Neë Dädî-Laçtînâ", "m²")
+
+
 @pytest.mark.parametrize(
-    ("label", "encoding"), [("👨\u200d🔬 ✅ Köln", "utf-8"), ("Neë Dädî-Laçtînâ", "utf-8"), ("España £", "cp1252")]
+    ("label", "encoding"),
+    [
+        *((label, encoding) for label in WESTERN for encoding in ("utf-8", "utf-16", "cp1252")),
+        *((label, "utf-8") for label in ("👨\u200d🔬 ✅ Köln", "Łódź", "Москва", "東京")),
+    ],
 )
 def test_odd_text_keeps_its_letters(tmp_path, label, encoding):
     text = "a,class\n" + f"{label},x\nplain,y\n" * 10
     assert label in read(tmp_path, text.encode(encoding), target="class").labels[0]
+    text = f"{label};b;class\n1;2,5;x\n2;3,5;y\n"
+    assert read(tmp_path, text.encode(encoding), target="class").names == (label, "b")
+
+
+def test_other_encodings_are_pointed_to_their_option(tmp_path):
+    russian = "рост,class\n1,x\n2,y\n".encode("cp1251")
+    assert "Read the text as cp1252; --encoding gives another." in read(tmp_path, russian, target="class").notices
+    assert read(tmp_path, russian, target="class", encoding="cp1251").names == ("рост",)
+    with pytest.raises(InputError, match="give --encoding"):
+        read(tmp_path, CLEAN.encode("utf-16-le"), target="class")
+    assert read(tmp_path, CLEAN.encode("utf-16-le"), target="class", encoding="utf-16-le").n_rows == 4
 
 
 def test_a_title_an_empty_row_and_decimal_commas(tmp_path):

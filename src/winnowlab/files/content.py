@@ -7,6 +7,7 @@ import re
 import sys
 import zlib
 from pathlib import Path
+from typing import Any
 
 from winnowlab.core.errors import InputError
 from winnowlab.files.limits import check_unpacked
@@ -15,8 +16,15 @@ STANDARD_INPUT = "-"
 
 _BARE_RETURN = re.compile(rb"[^\r\n]*+\r(?!\n)")  # ends the first line
 _CHUNK = 2**26
-# What spreadsheets and editors write. More would spoil the guess: cp1250 is then taken for most of cp1252.
-_ENCODINGS = "utf_8 utf_16 utf_16_le utf_16_be utf_32 cp1252 cp1251 cp932 gb18030"
+# A table is no prose, so the library is kept from judging how natural the text looks: that takes UTF-8 with a € for a
+# code page, and one Western file in five for another script. The first of these that can decode the bytes wins.
+_CHOICE: dict[str, Any] = {
+    "cp_isolation": ["utf_8", "utf_16", "utf_32", "cp1252"],
+    "threshold": math.inf,
+    "steps": 1,
+    "chunk_size": 1,
+    "preemptive_behaviour": False,
+}
 
 
 def source_name(path: str) -> str:
@@ -33,11 +41,13 @@ def read_content(path: str) -> bytes:
 
 def as_utf8(content: bytes, encoding: str | None, source: str) -> tuple[bytes, str]:
     """The text, with no byte-order mark and with a line feed in each line's end, and the encoding that it had."""
-    if encoding is None and content.isascii() and b"\0" not in content[:4096]:
-        text, encoding = content, "ascii"  # It is UTF-8 as it stands.
+    if encoding is None and content.isascii():
+        text, encoding = content, "ascii"  # There is nothing to convert, and two copies cost as much as parsing.
     else:
         decoded, encoding = _decode(content, encoding, source)
         text = decoded.removeprefix("\ufeff").encode(errors="replace")
+    if text.count(b"\0", 0, 100) > 5:
+        raise _not_text(source)
     if _BARE_RETURN.match(text):
         text = text.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     return text, encoding
@@ -51,12 +61,14 @@ def _decode(content: bytes, encoding: str | None, source: str) -> tuple[str, str
             raise InputError(f"cannot read {source} as {encoding}: {error}; give another --encoding") from None
     from charset_normalizer import from_bytes
 
-    guesses = from_bytes(content, threshold=math.inf, cp_isolation=_ENCODINGS.split())
-    # The library goes by how natural a text looks, which a table never does. No text is valid UTF-8 by chance.
-    guess = min(guesses, key=lambda one: one.encoding != "utf_8" or b"\0" in content[:4], default=None)
-    if guess is None or "\0\0" in str(guess)[:4096]:
-        raise InputError(f"{source} is neither text nor a known kind of table; if it is text, give --encoding")
-    return str(guess), guess.encoding
+    match = from_bytes(content, **_CHOICE).best()
+    if match is None:
+        raise _not_text(source)
+    return str(match), match.encoding
+
+
+def _not_text(source: str) -> InputError:
+    return InputError(f"{source} is neither text nor a known kind of table; if it is text, give --encoding")
 
 
 def _unpack(packed: bytes, source: str) -> bytes:

@@ -1,15 +1,18 @@
 """What a ranker supplies: a score for each column. Order, ties and constant columns are derived here."""
 
+import dataclasses
 from abc import ABC, abstractmethod
 from typing import ClassVar, NamedTuple
 
 import numpy as np
 
 from winnowlab.core.arrays import Flags, Floats, Ints
-from winnowlab.core.method import Method
+from winnowlab.core.method import Method, param
 from winnowlab.core.ties import rounded
 from winnowlab.data.dataset import Dataset
 from winnowlab.validation.context import Context
+
+USUAL_DEPTH = 100
 
 
 class Ranking(NamedTuple):
@@ -37,3 +40,32 @@ class Ranker(Method, ABC, kind="ranker"):
     def rank(self, data: Dataset, context: Context) -> Ranking:
         scores = self.scores(data, context) if data.n_features else np.zeros(0)
         return Ranking.of(scores, data.constant)
+
+    def to_depth(self, count: int) -> "Ranker":
+        """The ranker for a caller that needs only the best `count` columns in order. Most do the same work anyway."""
+        return self
+
+
+class DeepeningRanker(Ranker):
+    """A ranker that finds columns one after another, and can stop early."""
+
+    univariate: ClassVar[bool] = False
+
+    depth: int | None = param(
+        default=None,
+        at_least=1,
+        doc=f"How many columns are found one by one: by default as many as `top` needs, or else {USUAL_DEPTH}. "
+        "The rest follow by how near each was to coming next.",
+    )
+
+    def to_depth(self, count: int) -> Ranker:
+        return self if self.depth else dataclasses.replace(self, depth=max(count, 1))
+
+    def depth_for(self, data: Dataset, context: Context) -> int:
+        n_varying = int((~data.constant).sum())
+        if self.depth is None and n_varying > USUAL_DEPTH:
+            context.notices.append(
+                f"{self} found its first {USUAL_DEPTH} columns one by one, and the rest follow by how near each was "
+                "to coming next; its depth sets that number."
+            )
+        return min(self.depth or USUAL_DEPTH, n_varying)

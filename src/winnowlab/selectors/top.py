@@ -15,6 +15,9 @@ from winnowlab.selectors.cv_size import cross_validated_size
 from winnowlab.selectors.sizes import Size, check_room, check_share, count_of
 from winnowlab.validation.context import Context
 
+# Larger sizes are tried in such wide steps that the exact order of their columns matters little.
+_VALIDATED_DEPTH = 128
+
 
 class Top(SelectionMethod, name="top"):
     """Keep the best columns of a ranking."""
@@ -34,35 +37,45 @@ class Top(SelectionMethod, name="top"):
     )
     folds: int = param(default=5, at_least=2, doc="Inner folds, for `k=cv`.")
 
+    @property
+    def validates_size(self) -> bool:
+        return self.k == "cv" and self.threshold is None
+
     def check_parameters(self) -> None:
         check_share(self, self.k)
 
     def check(self, data: Dataset, context: Context) -> None:
         if self.k != "cv":
             check_room(self, count_of(self.k, data.n_features), len(forced_columns(data, context)))
-        elif self.threshold is None:
+        elif self.validates_size:
             data.check_taken_by(context.learner)
 
     def choose(self, data: Dataset, context: Context) -> Choice:
         forced = forced_columns(data, context)
-        ranking = self.ranker.rank(data, context)
-        order = forced_first(ranking.order, forced)
         curve: SizeCurve | None = None
-        if self.k == "cv" and self.threshold is None:
-
-            def order_in_fold(train: Dataset, inner: Context) -> Ints:
-                return forced_first(self.ranker.rank(train, inner).order, forced)
-
-            n_useful = len(np.union1d(forced, np.flatnonzero(~ranking.constant)))
-            count, curve, why = cross_validated_size(data, order_in_fold, len(forced), n_useful, self.folds, context)
+        if self.validates_size:
+            count, curve, why = self._validated_size(data, forced, context)
+            ranking = self.ranker.to_depth(min(count, _VALIDATED_DEPTH)).rank(data, context)
         else:
+            ranker = self.ranker if self.k == "cv" else self.ranker.to_depth(count_of(self.k, data.n_features))
+            ranking = ranker.rank(data, context)
             count, why = self._cut(ranking, forced, context)
+        order = forced_first(ranking.order, forced)
         reasons = np.full(data.n_features, f"not among the best {count}" if count else "does not help", object)
         reasons[ranking.constant] = "constant"
         reasons[order[:count]] = f"among the best {count}"
         reasons[forced] = FORCED
         summary = f"Ranked the columns by {self.ranker} and kept {count or 'none'}: {why}."
         return Choice(np.sort(order[:count]), reasons.tolist(), ranking.scores, summary, curve=curve)
+
+    def _validated_size(self, data: Dataset, forced: Ints, context: Context) -> tuple[int, SizeCurve | None, str]:
+        ranker = self.ranker.to_depth(_VALIDATED_DEPTH)
+
+        def order_in_fold(train: Dataset, inner: Context) -> Ints:
+            return forced_first(ranker.rank(train, inner).order, forced)
+
+        n_useful = len(np.union1d(forced, np.flatnonzero(~data.constant)))
+        return cross_validated_size(data, order_in_fold, len(forced), n_useful, self.folds, context)
 
     def _cut(self, ranking: Ranking, forced: Ints, context: Context) -> tuple[int, str]:
         n_features = len(ranking.order)

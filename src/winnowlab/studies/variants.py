@@ -11,7 +11,7 @@ from winnowlab.catalog.resolve import parameter_types, resolve, with_parameters
 from winnowlab.core.errors import InputError, unknown
 from winnowlab.core.method import Method, as_text
 from winnowlab.prepare.base import Step
-from winnowlab.rankers.base import Ranker
+from winnowlab.rankers.base import DeepeningRanker, Ranker
 from winnowlab.selectors.base import SelectionMethod
 from winnowlab.selectors.top import Top
 from winnowlab.studies.digests import digest, method_digest
@@ -33,7 +33,9 @@ class Variant(NamedTuple):
 
 def ranker_to_share(method: SelectionMethod) -> Ranker | None:
     """The ranker of a method that only cuts one ranking, and so can share it with those that cut it elsewhere."""
-    return method.ranker if type(method) is Top and (method.k != "cv" or method.threshold is not None) else None
+    if type(method) is not Top or method.validates_size or isinstance(method.ranker, DeepeningRanker):
+        return None
+    return method.ranker
 
 
 def resolve_steps(given: Sequence[object], where: str, faults: Faults) -> tuple[Step, ...]:

@@ -64,6 +64,12 @@ class Standardised(NamedTuple):
                 blocks.append(_Block(found, block.cells[places[found]], block.offsets[places[found]]))
         return self._replace(blocks=tuple(blocks))
 
+    def reweighted(self, weights: Floats) -> "Standardised":
+        """Of a matrix with equal row scales: centred anew, so that `products` are sums under these row weights."""
+        roots = np.sqrt(weights)
+        blocks = (_Block(outputs, cells * roots, cells @ weights / weights.sum()) for outputs, cells, _ in self.blocks)
+        return Standardised(tuple(blocks), roots)
+
     def products(self, other: "Standardised") -> Floats:
         """Outputs x the other's outputs. Both must be of the rows that the encoding was fitted on."""
         result = np.empty((self.n_outputs, other.n_outputs))

@@ -8,27 +8,20 @@ from winnowlab.core.jit import helper, kernel
 from winnowlab.core.pool import parallel_blocks
 from winnowlab.data.codes import Codes
 from winnowlab.data.dataset import Dataset
-from winnowlab.data.matrix import expand_column, stored_cells
+from winnowlab.data.matrix import expand_column
+from winnowlab.data.row_sets import RowSets
 from winnowlab.data.tallies import spread_missing, symmetrical_uncertainty, tally
 
 _STEPS_PER_TABLE = 200
-# A table's cell costs a step for every 64 rows, so with more bins than this a plain tally is as quick.
-_MOST_BINS_AS_BITS = 12
 
 
 class Redundancy:
-    """Symmetrical uncertainty between columns, computed only for the pairs that are asked for.
-
-    In dense data without weights, a column of few bins also has a bit set of rows for each, the missing bin included.
-    """
+    """Symmetrical uncertainty between columns, computed only for the pairs that are asked for."""
 
     def __init__(self, data: Dataset, bins: Codes) -> None:
         self._bins, self._weights, self._bin_counts = bins, data.weights, bins.level_counts
-        has_bits = (self._bin_counts <= _MOST_BINS_AS_BITS) & (not data.sparse and (data.weights == 1).all())
-        self._bit_starts = np.concatenate(([0], ((self._bin_counts + 1) * has_bits).cumsum()))
-        self._bits = np.zeros((self._bit_starts[-1], (data.n_rows + 63) // 64), np.uint64)
-        _set_bits(bins, self._bit_starts, self._bits)
-        self._all_have_bits = bool(has_bits.all())
+        self._bit_starts, self._bits = RowSets.of(data, bins)
+        self._all_have_bits = bool(np.diff(self._bit_starts).all())
 
     def between(self, column: int, others: Ints) -> Floats:
         """Missing values are spread by the frequencies of the known ones, in both directions."""
@@ -47,19 +40,6 @@ class Redundancy:
         steps = self._bits.shape[1] * most_lines * width if self._all_have_bits else 3 * bins.matrix.cells_per_column
         parallel_blocks(compare, len(others), steps + _STEPS_PER_TABLE)
         return found
-
-
-@kernel
-def _set_bits(bins: Codes, bit_starts: Ints, bits: Words) -> None:
-    """Each bin's word is gathered in a register, by comparisons that vectorise."""
-    for column in range(len(bit_starts) - 1):
-        cells = stored_cells(bins.matrix, column)
-        for code in range(bit_starts[column + 1] - bit_starts[column] - 1 + bins.has_missing[column]):
-            for place in range(bits.shape[1]):
-                part, word = cells[64 * place : 64 * place + 64], np.uint64(0)
-                for row in range(len(part)):
-                    word |= np.uint64(part[row] == code) << np.uint64(row)
-                bits[bit_starts[column] + code, place] = word
 
 
 @kernel

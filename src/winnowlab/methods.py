@@ -18,8 +18,11 @@ from winnowlab.prepare.smooth import Smooth
 from winnowlab.prepare.words import Words
 from winnowlab.rankers.forest_importance import ForestImportance
 from winnowlab.rankers.ga_knn import GaKnn
+from winnowlab.rankers.joint_information import Cmim, Jmi, Jmim
+from winnowlab.rankers.lasso import Lasso
 from winnowlab.rankers.mic import Mic
 from winnowlab.rankers.moments import Correlation, Fisher, SignalToNoise, Variance, Variation, WelchT
+from winnowlab.rankers.mrmr import Mrmr
 from winnowlab.rankers.one_r import OneR
 from winnowlab.rankers.random import Random
 from winnowlab.rankers.ranks import Gamma, Kendall, Spearman
@@ -36,6 +39,7 @@ from winnowlab.selectors.cfs import Cfs
 from winnowlab.selectors.chain import Chain
 from winnowlab.selectors.consistency import Consistency
 from winnowlab.selectors.decorrelate import Decorrelate
+from winnowlab.selectors.fcbf import Fcbf
 from winnowlab.selectors.fecar import Fecar
 from winnowlab.selectors.michac import Michac
 from winnowlab.selectors.pca import Pca

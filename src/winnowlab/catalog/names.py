@@ -20,7 +20,7 @@ def of_kind(*kinds: type) -> dict[str, type[Method]]:
     return {name: cls for name, cls in catalog().items() if issubclass(cls, kinds)}
 
 
-def look_up(name: str, *kinds: type[Method]) -> type[Method]:
+def look_up(name: str, *kinds: type) -> type[Method]:
     fitting = of_kind(*kinds)
     if name in fitting:
         return fitting[name]

@@ -46,7 +46,8 @@ def spread(measure: Measure, folds: Sequence[HeldOut]) -> float:
     """The standard deviation over the folds or, where the estimate rests on one set of rows, over resamples of it."""
     _, values, pooled = estimate(measure, folds)
     if pooled or np.count_nonzero(~np.isnan(values)) < 2:
-        (y, weights, positive), probabilities = HeldOut.pooled(folds) if pooled else folds[np.isnan(values).argmin()]
+        judged = HeldOut.pooled(folds) if pooled else folds[int(np.isnan(values).argmin())]
+        (y, weights, positive), probabilities = judged
         rng = generator(0, "spread")
         draws = (rng.integers(len(y), size=len(y)) for _ in range(_RESAMPLES))
         values = np.array([measure.score(Truth(y[d], weights[d], positive), probabilities[d]) for d in draws])

@@ -109,7 +109,7 @@ def _add_in_stripes(work: Work, keys: Indices, count: int, last: int) -> None:
 
 @helper
 def code_of(work: Work, bucket: int, ranked: bool) -> int:
-    return work.bucket_codes[bucket] + 0 if ranked else bucket - 1  # type: ignore[no-any-return]
+    return work.bucket_codes[bucket] + 0 if ranked else bucket - 1
 
 
 @helper

@@ -106,7 +106,7 @@ class Work(NamedTuple):
         n_words = n_buckets // 64 + 2
         by_row = ("rows", "queries", "entry_codes", "entry_keys", "entry_lanes", "entry_places", "entry_cells")
         return cls(
-            **{name: np.zeros(n_rows, np.uint32) for name in (*by_row, "places", "spare_rows")},  # type: ignore[arg-type]
+            **{name: np.zeros(n_rows, np.uint32) for name in (*by_row, "places", "spare_rows")},
             draws=np.empty(training.n_units, np.int64),
             drawn_amounts=np.empty(n_rows, np.int64),
             pending=np.empty((n_rows, 5), np.int64),

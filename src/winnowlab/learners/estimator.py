@@ -1,7 +1,9 @@
-"""Any scikit-learn classifier as a learner."""
+"""Any scikit-learn classifier or regressor as a learner."""
 
+import contextlib
 import inspect
 from abc import abstractmethod
+from collections.abc import Iterator
 from typing import Any, ClassVar
 
 import numpy as np
@@ -13,6 +15,7 @@ from winnowlab.data.dataset import Dataset
 from winnowlab.data.encoding import NUMERIC, Encoding
 from winnowlab.learners.base import Learner, baseline
 from winnowlab.learners.class_order import classes_by_first_row, renumbered
+from winnowlab.learners.margins import shares_of_margins
 
 # A table goes as a sparse matrix if it is large and mostly zeros, however it was stored.
 _FEW_CELLS = 1 << 20
@@ -28,46 +31,85 @@ class ScikitLearner(Learner):
     Gaps are filled, unless the estimator takes NaN.
     """
 
-    standardises: ClassVar[bool] = False
+    takes = Takes.ANY_TARGET
+    standardises: ClassVar[bool] = False  # the columns, and a numeric target
 
     @abstractmethod
     def make(self, class_names: list[str]) -> Any:
         """An unfitted estimator, which will see the classes as their places in this list."""
+
+    @abstractmethod
+    def make_regressor(self) -> Any:
+        """An unfitted estimator for a numeric target."""
 
     def classes(self, train: Dataset) -> Ints:
         """The classes that have rows, in the order in which the estimator sees them."""
         return classes_by_first_row(train)
 
     def probabilities(self, train: Dataset, test: Dataset, seed: int) -> Floats:
-        classes, encoding = self.classes(train), Encoding.fit(train)
-        encoding = encoding.varying() if self.standardises else encoding
-        if len(classes) == 1 or len(encoding.sources) == 0:
+        estimator, encoding = self.fitted(train, seed)
+        if estimator is None:
             return baseline(train, test.n_rows)
-        estimator = seeded(self.make([train.target.classes[label] for label in classes]), seed)
-        known, asked = self._tables(estimator, encoding, train, test)
+        asked = self._table(estimator, encoding, train, test)
+        with self._naming_the_columns(train):
+            if train.target.numeric:
+                centre, unit = self._target_scale(train)
+                predictions = centre + unit * np.asarray(estimator.predict(asked), np.float64).reshape(-1, 1)
+            else:
+                classes, predictions = self.classes(train), np.zeros((test.n_rows, train.n_classes))
+                predictions[:, classes] = _class_shares(estimator, asked, len(classes))
+            if not np.isfinite(predictions).all():
+                raise InputError(
+                    "the estimator's predictions are not all numbers; change its parameters, or choose another"
+                )
+        return predictions
+
+    def fitted(self, train: Dataset, seed: int) -> tuple[Any, Encoding]:
+        """The estimator, or None where there is nothing to learn, and the columns that it sees."""
+        encoding = Encoding.fit(train).varying() if self.standardises else Encoding.fit(train)
+        if train.actual.min() == train.actual.max() or len(encoding.sources) == 0:
+            return None, encoding
+        y: Floats | Ints
+        if train.target.numeric:
+            centre, unit = self._target_scale(train)
+            estimator, y = self.make_regressor(), (train.outcome - centre) / unit
+        else:
+            classes = self.classes(train)
+            estimator, y = self.make([train.target.classes[label] for label in classes]), renumbered(train, classes)
+        known = self._table(seeded(estimator, seed), encoding, train, train)
         weights = {} if np.all(train.weights == 1) else {_weights_keyword(estimator) or "sample_weight": train.weights}
-        probabilities = np.zeros((test.n_rows, train.n_classes))
+        with self._naming_the_columns(train):
+            estimator.fit(known, y, **weights)
+        return estimator, encoding
+
+    def _target_scale(self, train: Dataset) -> tuple[float, float]:
+        if not self.standardises:
+            return 0.0, 1.0
+        mean = np.average(train.outcome, weights=train.weights)
+        return float(mean), float(np.sqrt(np.average((train.outcome - mean) ** 2, weights=train.weights)))
+
+    @contextlib.contextmanager
+    def _naming_the_columns(self, train: Dataset) -> Iterator[None]:
         try:
-            estimator.fit(known, renumbered(train, classes), **weights)
-            probabilities[:, classes] = _predict(estimator, asked, len(classes))
+            yield
         except Exception as error:
             error.add_note(f"{self} raised this on the columns {listing(train.names, _MOST_NAMED_COLUMNS)}")
             raise
-        return probabilities
 
-    def _tables(self, estimator: Any, encoding: Encoding, train: Dataset, test: Dataset) -> list[Any]:
+    def _table(self, estimator: Any, encoding: Encoding, train: Dataset, data: Dataset) -> Any:
+        """The rows of `data`, in the form that suits the training rows."""
         from sklearn.utils import get_tags
 
         takes, n_cells = get_tags(estimator).input_tags, train.n_rows * len(encoding.sources)
         if n_cells > _FEW_CELLS and np.count_nonzero(train.values.cells) < _SPARSE_SHARE * n_cells:
             if takes.sparse:
-                return [self._sparse_table(encoding, data) for data in (train, test)]
+                return self._sparse_table(encoding, data)
             if n_cells > _MOST_DENSE_CELLS:
                 size = counted(len(encoding.sources), "column")
                 raise InputError(f"{self} takes no sparse data, and {size} are too many to make dense; use fewer")
         if takes.allow_nan:
             encoding = encoding._replace(fills=np.where(encoding.labels == NUMERIC, np.nan, encoding.fills))
-        return [encoding.columns(data.values, self.standardises).T for data in (train, test)]
+        return encoding.columns(data.values, self.standardises).T
 
     def _sparse_table(self, encoding: Encoding, data: Dataset) -> Any:
         from scipy.sparse import csr_array
@@ -79,13 +121,16 @@ class ScikitLearner(Learner):
 
 
 class Estimator(ScikitLearner, name="estimator"):
-    """A scikit-learn classifier of the user's. It is copied for each fit, and seeded unless it has a seed."""
+    """A scikit-learn estimator of the user's. It is copied for each fit, and seeded unless it has a seed."""
 
-    estimator: Any = param(kw_only=False, doc="The classifier.")
+    estimator: Any = param(kw_only=False, doc="The classifier or regressor.")
 
     @property
     def takes(self) -> Takes:  # type: ignore[override]
-        return Takes.ANYTHING if _weights_keyword(self.estimator) else Takes.ANYTHING & ~Takes.WEIGHTS
+        from sklearn.base import is_regressor
+
+        takes = Takes.ONLY_NUMBERS if is_regressor(self.estimator) else Takes.ANYTHING
+        return takes if _weights_keyword(self.estimator) else takes & ~Takes.WEIGHTS
 
     def classes(self, train: Dataset) -> Ints:
         """In the order of their names, as when the user fits it."""
@@ -99,6 +144,9 @@ class Estimator(ScikitLearner, name="estimator"):
             if name.endswith("class_weight") and isinstance(value, dict):
                 estimator.set_params(**{name: _by_number(value, class_names)})
         return estimator
+
+    def make_regressor(self) -> Any:
+        return self.make([])
 
     def __repr__(self) -> str:
         return " ".join(repr(self.estimator).split())
@@ -132,21 +180,9 @@ def _weights_keyword(estimator: Any) -> str | None:
     return _weights_keyword(estimator.estimator) if passes_on and hasattr(estimator, "estimator") else None
 
 
-def _predict(estimator: Any, table: Any, n_classes: int) -> Floats:
+def _class_shares(estimator: Any, table: Any, n_classes: int) -> Any:
     if hasattr(estimator, "predict_proba"):
-        probabilities = np.asarray(estimator.predict_proba(table), np.float64)
-    elif hasattr(estimator, "decision_function"):
-        probabilities = _from_margins(np.asarray(estimator.decision_function(table), np.float64))
-    else:
-        probabilities = np.eye(n_classes)[estimator.predict(table)]
-    if not np.isfinite(probabilities).all():
-        raise InputError("the estimator's predictions are not all numbers; change its parameters, or choose another")
-    return probabilities
-
-
-def _from_margins(margins: Floats) -> Floats:
-    """Shares that order rows and classes as the margins do. A sigmoid would round all large margins to a tie."""
-    margins = np.column_stack([-margins, margins]) if margins.ndim == 1 else margins
-    tail = 0.5 / (1 + abs(margins))
-    shares = np.where(margins > 0, 1 - tail, tail)
-    return np.asarray(shares / shares.sum(axis=1, keepdims=True))
+        return estimator.predict_proba(table)
+    if hasattr(estimator, "decision_function"):
+        return shares_of_margins(np.asarray(estimator.decision_function(table), np.float64).reshape(table.shape[0], -1))
+    return np.eye(n_classes)[estimator.predict(table)]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from winnowlab.core.arrays import Floats
-from winnowlab.core.method import param
+from winnowlab.core.method import Takes, param
 from winnowlab.core.subsets import Moves
 from winnowlab.data.dataset import Dataset
 from winnowlab.learners.base import Learner, SubsetPredictor
@@ -13,8 +13,10 @@ class Knn(Learner, name="knn"):
     """The k nearest training rows vote, by Euclidean distance on range-scaled columns (Weka's IBk).
 
     Rows tied with the k-th all vote. A row votes with its weight, and fills as many places as its weight rounds to,
-    but at least one.
+    but at least one. Of numbers, the voters' weighted mean is predicted.
     """
+
+    takes = Takes.ANY_TARGET
 
     k: int = param(default=1, at_least=1, doc="How many neighbours vote.")
 

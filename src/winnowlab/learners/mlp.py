@@ -8,7 +8,7 @@ from winnowlab.learners.estimator import ScikitLearner
 
 
 class Mlp(ScikitLearner, name="mlp"):
-    """A neural network on standardised columns."""
+    """A neural network on standardised columns and numbers."""
 
     standardises: ClassVar[bool] = True
 
@@ -20,7 +20,16 @@ class Mlp(ScikitLearner, name="mlp"):
     def make(self, class_names: list[str]) -> Any:
         from sklearn.neural_network import MLPClassifier
 
+        return self._network(MLPClassifier)
+
+    def make_regressor(self) -> Any:
+        from sklearn.neural_network import MLPRegressor
+
+        return self._network(MLPRegressor)
+
+    def _network(self, kind: Any) -> Any:
         # Stopping at `iterations` is meant. A filter for one fit alone would not be safe under threads.
         warnings.filterwarnings("ignore", "lbfgs failed to converge", module=r"sklearn\.neural_network")
         # The stochastic solvers swallow Ctrl-C, and would hand back a half-trained network.
-        return MLPClassifier((self.units,) * self.layers, solver="lbfgs", alpha=self.penalty, max_iter=self.iterations)
+        layers = (self.units,) * self.layers
+        return kind(hidden_layer_sizes=layers, solver="lbfgs", alpha=self.penalty, max_iter=self.iterations)

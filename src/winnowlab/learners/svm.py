@@ -7,7 +7,7 @@ from winnowlab.learners.estimator import ScikitLearner
 
 
 class Svm(ScikitLearner, name="svm"):
-    """A support vector machine on standardised columns. Its scores order rows, but are not calibrated."""
+    """A support vector machine on standardised columns and numbers. Its class scores are not calibrated."""
 
     standardises: ClassVar[bool] = True
 
@@ -19,3 +19,8 @@ class Svm(ScikitLearner, name="svm"):
         from sklearn.svm import SVC
 
         return SVC(C=self.c, kernel=self.kernel, gamma=self.gamma or "auto")
+
+    def make_regressor(self) -> Any:
+        from sklearn.svm import SVR
+
+        return SVR(C=self.c, kernel=self.kernel, gamma=self.gamma or "auto")

@@ -35,18 +35,24 @@ class Poll:
     def __init__(self, k: int, train: Dataset, test: Dataset) -> None:
         self.train, self.test = train, test
         self.axes = range_axes(train, test)
-        ballots = np.zeros((train.n_rows, train.n_classes))
-        ballots[np.arange(train.n_rows), train.y] = train.weights
+        ballots = _number_ballots(train) if train.target.numeric else _class_ballots(train)
         places = places_filled(train.weights)
         self.voters = Voters(ballots, places, min(k, int(places.sum())))
         self.smoothing = 1 / max(train.weights.sum(), train.n_rows)
 
     def probabilities(self, moves: Moves) -> Floats:
-        n_classes = self.train.n_classes
-        votes = np.zeros((moves.n_moves, self.test.n_rows, n_classes))
+        votes = np.zeros((moves.n_moves, self.test.n_rows, self.voters.ballots.shape[1]))
         step = _SPARSE_MOVES_AT_ONCE if self.train.sparse else _MOVES_AT_ONCE
         for start in range(0, moves.n_moves, step):
             self._vote(moves.between(start, min(start + step, moves.n_moves)), votes[start : start + step])
+        return self._means(votes) if self.train.target.numeric else self._shares(votes)
+
+    def _means(self, votes: Floats) -> Floats:
+        weights, sums = votes[:, :, :1], votes[:, :, 1:]
+        return baseline(self.train, 1) + np.divide(sums, weights, out=np.zeros(sums.shape), where=weights > 0)
+
+    def _shares(self, votes: Floats) -> Floats:
+        n_classes = self.train.n_classes
         totals = functools.reduce(np.add, votes.transpose(2, 0, 1))
         empty = ~totals.any(axis=1)
         votes += self.smoothing
@@ -99,6 +105,19 @@ class Poll:
             vote_sparse(points, self.voters, n_train + start, *room, votes[start:stop])
 
         parallel_blocks(vote, self.test.n_rows, n_train)
+
+
+def _class_ballots(train: Dataset) -> Floats:
+    ballots = np.zeros((train.n_rows, train.n_classes))
+    ballots[np.arange(train.n_rows), train.y] = train.weights
+    return ballots
+
+
+def _number_ballots(train: Dataset) -> Floats:
+    """A row's weight, and that times its distance from the mean, on a grid where a vote can be taken back exactly."""
+    pulls = train.weights * (train.outcome - baseline(train, 1)[0])
+    step = 2.0 ** (np.frexp(np.abs(pulls).sum())[1] - 52)
+    return np.column_stack([train.weights, np.round(pulls / step) * step])
 
 
 def _as_flags(moves: Moves) -> tuple[Ints, Flags, Flags]:

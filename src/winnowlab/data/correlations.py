@@ -11,8 +11,10 @@ import numpy as np
 from winnowlab.core.arrays import Floats, Ints
 from winnowlab.core.pool import parallel_map
 from winnowlab.core.runs import take_runs
+from winnowlab.data.cells import Cells
 from winnowlab.data.dataset import Dataset
 from winnowlab.data.encoding import Encoding
+from winnowlab.data.matrix import Matrix
 from winnowlab.data.standardised import Standardised
 
 _DECIMALS = 12
@@ -79,6 +81,12 @@ def correlations(data: Dataset) -> Correlations:
     free_labels = widths[encoding.sources] - 1
     parts = np.where(free_labels > 0, (1 - encoding.means) / np.sqrt(np.maximum(free_labels, 1)), 1.0)
     return Correlations(Standardised.to_length_one(data, encoding), np.append(0, widths.cumsum()), parts)
+
+
+def with_outcome(data: Dataset) -> Floats:
+    """How alike each column and a numeric target are."""
+    target = data.replace(cells=Cells(Matrix.from_dense(data.outcome[:, np.newaxis])), names=("",), labels={})
+    return data.view(correlations).against(correlations(target))[:, 0]
 
 
 def most_alike(data: Dataset, kept: Ints) -> tuple[Ints, Floats]:

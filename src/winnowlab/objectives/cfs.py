@@ -1,4 +1,4 @@
-"""Hall's correlation-based merit: columns that tell much about the class, and little about each other."""
+"""Hall's correlation-based merit: columns that tell much about the target, and little about each other."""
 
 import functools
 from collections.abc import Callable
@@ -11,10 +11,12 @@ from winnowlab.core.jit import kernel
 from winnowlab.core.subsets import Moves, Scores
 from winnowlab.data.bins import mdl_bins
 from winnowlab.data.class_tables import Statistic, class_scores
+from winnowlab.data.correlations import correlations, with_outcome
 from winnowlab.data.dataset import Dataset
 from winnowlab.data.redundancy import Redundancy
 
 Singles = NDArray[np.float32]
+Between = Callable[[int, Ints], Floats]  # the links of one column to others
 
 _LEAST_UNCERTAINTY = 1e-6
 # Pairs of columns that are remembered (128 MB), and that one kernel call sees.
@@ -25,19 +27,20 @@ _MOST_STACKED_PAIRS = 1 << 22
 class CfsObjective:
     """merit = sum of relevance / sqrt(size + 2 * sum of links), where both are symmetrical uncertainties.
 
+    For a numeric target, both are correlations.
+
     A column's links to the others are computed when it first joins a parent. Each column's sum of links to the
     parent is kept up to date, so that a move of one column takes a constant time.
     """
 
     def __init__(self, data: Dataset) -> None:
-        bins = data.view(mdl_bins)
-        self.relevance = _as_in_weka(class_scores(data, bins, Statistic.SYMMETRICAL_UNCERTAINTY)).astype(np.float64)
-        self.one_bin = bins.level_counts < 2
+        relevance, self.one_bin, between = _by_correlation(data) if data.target.numeric else _by_uncertainty(data)
+        self.relevance = _as_in_weka(relevance).astype(np.float64)
         # Links are kept for the columns with several bins, in order. All others share a last place, of zeros.
         varied = np.flatnonzero(~self.one_bin)
         self.places = np.full(data.n_features, len(varied))
         self.places[varied] = np.arange(len(varied))
-        self.links = _links_on_demand(Redundancy(data, bins), varied)
+        self.links = _links_on_demand(between, varied)
         self._in_parent = np.zeros(data.n_features, np.bool_)
         self._to_parent = np.zeros(len(varied) + 1)
 
@@ -71,16 +74,31 @@ class CfsObjective:
         return within
 
 
+def _by_uncertainty(data: Dataset) -> tuple[Floats, Flags, Between]:
+    bins = data.view(mdl_bins)
+    relevance = class_scores(data, bins, Statistic.SYMMETRICAL_UNCERTAINTY)
+    return relevance, bins.level_counts < 2, Redundancy(data, bins).between
+
+
+def _by_correlation(data: Dataset) -> tuple[Floats, Flags, Between]:
+    every = data.view(correlations)
+
+    def between(column: int, others: Ints) -> Floats:
+        return every.against(every.take(np.array([column])))[others, 0]
+
+    return with_outcome(data), data.constant, between
+
+
 def _as_in_weka(uncertainties: Floats) -> Singles:
     """Single precision, which also leaves sums in double precision exact, so that they can be undone."""
     return (uncertainties * (uncertainties >= _LEAST_UNCERTAINTY)).astype(np.float32)
 
 
-def _links_on_demand(redundancy: Redundancy, varied: Ints) -> Callable[[int], Singles]:
+def _links_on_demand(between: Between, varied: Ints) -> Callable[[int], Singles]:
     @functools.lru_cache(_MOST_KEPT_PAIRS // (len(varied) + 1))
     def links(column: int) -> Singles:
         found = np.zeros(len(varied) + 1)
-        found[:-1] = redundancy.between(column, varied) * (varied != column)
+        found[:-1] = between(column, varied) * (varied != column)
         return _as_in_weka(found)
 
     return links

@@ -51,7 +51,7 @@ class _Repeat:
         self._folds, self._truth, self._n_classes, self._measure = folds, truth, n_classes, measure
         self._defined = np.flatnonzero([measure.is_defined(fold.truth, n_classes) for fold in folds])
         # Folds that are too small for the measure, as those of one row are, can only be pooled.
-        self._pools = pool or len(self._defined) == 0 or len(truth.y) == len(folds)
+        self._pools = pool or len(self._defined) == 0 or all(len(f.truth.y) < measure.fewest_rows for f in folds)
         self._is_blind = not measure.is_defined(truth, n_classes)
         self._edges = [0, *itertools.accumulate(len(fold.truth.y) for fold in folds)]
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from winnowlab.core.arrays import Floats
 from winnowlab.core.errors import InputError, counted
-from winnowlab.core.method import param
+from winnowlab.core.method import Takes, param
 from winnowlab.data.dataset import Dataset
 from winnowlab.data.export import as_arrays, weights_for
 from winnowlab.rankers.base import Ranker
@@ -16,6 +16,7 @@ from winnowlab.validation.context import Context
 class ScoringFunction(Ranker, name="function"):
     """`function(X, y)` gives a score for each column, or scores and p-values, as scikit-learn's do."""
 
+    takes = Takes.ANY_TARGET
     univariate: ClassVar[bool] = False
 
     function: Any = param(kw_only=False, doc="Higher scores are better.")

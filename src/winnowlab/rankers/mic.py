@@ -1,59 +1,55 @@
-"""The maximal information coefficient of Reshef et al., by their approximation, on each column's tally.
-
-A grid has bins of equal weight along one axis, and the best parts along the other. Both are runs of levels, so the
-work grows with the number of distinct values, and not with the number of rows.
-"""
-
-import math
-from typing import NamedTuple
+"""The maximal information coefficient of Reshef et al., by their approximation."""
 
 import numpy as np
 
-from winnowlab.core.arrays import Floats, Indices, Ints
+from winnowlab.core.arrays import Floats, Ints
 from winnowlab.core.errors import InputError
-from winnowlab.core.jit import helper, kernel
-from winnowlab.core.method import param
+from winnowlab.core.method import Takes, param
 from winnowlab.core.pool import parallel_blocks
 from winnowlab.data.cells import Cells
-from winnowlab.data.codes import Codes
 from winnowlab.data.dataset import Dataset
-from winnowlab.data.tallies import blank_table, line_total, run_entropy, sum_lines, tabulate_logs, tally
+from winnowlab.data.tallies import blank_table, tabulate_logs
 from winnowlab.rankers.base import Ranker
+from winnowlab.rankers.mic_grids import Scratch, score_against_classes, score_against_numbers
 from winnowlab.validation.context import Context
 
-# Entropies are whole multiples of 2**-54 bits a row, since the least of whole numbers vectorises and of floats not.
-_FIXED_POINT = 2.0**54
-_ROUNDING = 1e-13
 _MOST_STATES = 1 << 27  # a gigabyte for each thread
-_MIXED = -1
 
 
 class Mic(Ranker, name="mic"):
     """The maximal information coefficient. It takes labels, and more than two classes, in sorted order."""
 
+    takes = Takes.ANY_TARGET
+
     alpha: float = param(default=0.6, above=0, at_most=1, doc="A grid has at most rows ** alpha cells.")
     clumps: int = param(default=15, at_least=1, doc="Places that are tried for each cut of a grid.")
 
     def scores(self, data: Dataset, context: Context) -> Floats:
-        ordered = _in_label_order(data)
+        ordered, numeric = _in_label_order(data), data.target.numeric
         codes, scores = ordered.codes, np.empty(data.n_features)
-        logs = tabulate_logs(data.weights)
-        longest = max(int(codes.level_counts.max()), data.n_classes)
+        y = np.unique(data.outcome, return_inverse=True)[1].astype(np.uint32) if numeric else ordered.y
+        totals, logs = np.bincount(y, data.weights, data.n_classes).astype(np.float64), tabulate_logs(data.weights)
+        longest = max(int(codes.level_counts.max()), len(totals))
         most_parts = min(longest, int(max(data.weights.sum() ** self.alpha, 4) / 2))
         most_clumps = min(longest, self.clumps * most_parts)
-        if most_parts * most_clumps > _MOST_STATES:
+        if most_parts * (longest if numeric else most_clumps) > _MOST_STATES:
             raise InputError(f"mic would need grids of {most_parts:,} parts; lower alpha, the rows or their weights")
-        task = (codes, ordered.y, data.weights, ordered.class_weights, float(self.alpha), self.clumps)
+        task = (codes, y, data.weights, totals, float(self.alpha), self.clumps)
 
         def score_columns(start: int, stop: int) -> None:
-            table = blank_table(codes, data.n_classes)
-            before = np.empty((most_clumps + 1) * min(most_parts, data.n_classes) + data.n_classes * most_parts)
+            most_bins = most_parts if numeric else data.n_classes
+            before = np.empty((most_clumps + 1) * min(most_parts, most_bins) + most_bins * most_parts)
             least = np.empty((most_parts, most_clumps + 1), np.int64)
             sizes, numbers = np.empty((2, longest)), np.empty((5, longest + 1), np.int64)
-            scratch = _Scratch._make((logs, *sizes, *numbers, before, least))
-            _score_columns(*task, start, stop, table, np.empty(table.size), scratch, scores)
+            scratch = Scratch._make((logs, *sizes, *numbers, before, least))
+            if numeric:
+                room = np.empty(data.n_rows, np.uint32), np.empty(longest * most_parts), np.empty(longest + 1, np.int64)
+                score_against_numbers(*task, start, stop, *room, scratch, scores)
+            else:
+                table = blank_table(codes, data.n_classes)
+                score_against_classes(*task, start, stop, table, np.empty(table.size), scratch, scores)
 
-        work = codes.matrix.cells_per_column + most_clumps**2 * most_parts
+        work = codes.matrix.cells_per_column + most_clumps**2 * most_parts * (most_parts if numeric else 1)
         parallel_blocks(score_columns, data.n_features, work, "mic")
         return scores
 
@@ -77,162 +73,3 @@ def _sorted_places(labels: tuple[str, ...]) -> Ints:
         return np.argsort([float(label) for label in labels], kind="stable").argsort()
     except ValueError:
         return np.argsort(labels, kind="stable").argsort()
-
-
-class _Scratch(NamedTuple):
-    logs: Floats
-    sizes: Floats  # of the levels that go into bins
-    clump_sizes: Floats
-    bin_of: Ints
-    clump_of: Ints
-    merged: Ints  # for each clump, the larger one that it joins
-    costs: Ints  # of a part from each clump to the present one
-    first_starts: Ints  # for each number of parts, the first clump at which the last part may still start
-    before: Floats  # clumps x bins: the weight in earlier clumps
-    least: Ints  # parts x clumps: the least cost of the clumps so far
-
-
-@kernel
-def _score_columns(
-    codes: Codes,
-    y: Indices,
-    weights: Floats,
-    class_weights: Floats,
-    alpha: float,
-    clumps: int,
-    start: int,
-    stop: int,
-    table: Floats,
-    turned: Floats,
-    scratch: _Scratch,
-    scores: Floats,
-) -> None:
-    """Try grids both ways round. With two classes, the one that has a bin for each is enough."""
-    width = len(class_weights)
-    for column in range(start, stop):
-        height = tally(codes, column, y, weights, class_weights, table)
-        total, n_classes = sum_lines(table, 0, height, width, scratch.sizes), 0
-        for place in range(width):
-            n_classes += scratch.sizes[place] > 0
-        scores[column] = 0.0
-        if height < 2 or n_classes < 2:
-            continue
-        cells = max(total**alpha, 4.0)
-        most_bins = 2 if n_classes == 2 else min(int(cells / 2), len(y))
-        oriented = table[:height]
-        for turn in range(1 if n_classes == 2 else 2):
-            if turn:
-                oriented = turned[: width * height].reshape(width, height)
-                for line in range(height):
-                    for place in range(width):
-                        oriented[place, line] = table[line, place]
-            scores[column] = max(scores[column], _best_grid(oriented, cells, most_bins, clumps, scratch))
-
-
-@helper
-def _best_grid(table: Floats, cells: float, most_bins: int, clumps: int, scratch: _Scratch) -> float:
-    """Put the table's places into 2, 3, ... bins, and part its lines as finely as each count of bins allows."""
-    height, width = table.shape
-    total = sum_lines(table, 0, height, width, scratch.sizes)
-    best, n_filled = 0.0, 0
-    for place in range(width):
-        n_filled += scratch.sizes[place] > 0
-    for wanted in range(2, most_bins + 1):
-        n_bins, most_parts = _equipartition(scratch.sizes[:width], total, wanted, scratch.bin_of), int(cells / wanted)
-        n_clumps = _clump(table, scratch)
-        is_coarse = n_clumps > clumps * most_parts
-        if is_coarse:
-            n_clumps = _equipartition(scratch.clump_sizes[:n_clumps], total, clumps * most_parts, scratch.merged)
-            for line in range(height):
-                scratch.clump_of[line] = scratch.merged[scratch.clump_of[line]]
-        if n_bins > 1 and n_clumps > 1:
-            before = scratch.before[: (n_clumps + 1) * n_bins].reshape(n_clumps + 1, n_bins)
-            _accumulate_clumps(table, scratch, before)
-            best = max(best, _best_parts(before, total, min(most_parts, n_clumps), scratch))
-        if n_bins == n_filled and not is_coarse:
-            break  # Later grids have the same bins, and only fewer parts.
-    return best
-
-
-@helper
-def _equipartition(sizes: Floats, total: float, wanted: int, bin_of: Ints) -> int:
-    """Deal blocks, in order and whole, into at most `wanted` bins of about equal weight. Returns how many."""
-    last, filled, unplaced, target = 0, 0.0, total, total / wanted
-    for block in range(len(sizes)):
-        size = sizes[block]
-        if size > 0 and filled > 0 and abs(filled + size - target) >= abs(filled - target):
-            last, filled = last + 1, 0.0
-            target = unplaced / (wanted - last)
-        bin_of[block] = last
-        filled += size
-        unplaced -= size
-    return last + 1
-
-
-@helper
-def _clump(table: Floats, scratch: _Scratch) -> int:
-    """Join neighbouring lines that lie wholly in one bin: no best cut falls between them. Returns the clumps' count."""
-    count, previous = 0, _MIXED
-    for line in range(len(table)):
-        lowest, highest = table.shape[1], _MIXED
-        for place in range(table.shape[1]):
-            if table[line, place] > 0:
-                lowest, highest = min(lowest, scratch.bin_of[place]), scratch.bin_of[place]
-        if highest != _MIXED:
-            own = lowest if lowest == highest else _MIXED
-            if own == _MIXED or own != previous:
-                scratch.clump_sizes[count] = 0.0
-                count += 1
-            scratch.clump_sizes[count - 1] += line_total(table, line, table.shape[1])
-            previous = own
-        scratch.clump_of[line] = max(count - 1, 0)
-    return count
-
-
-@helper
-def _accumulate_clumps(table: Floats, scratch: _Scratch, before: Floats) -> None:
-    for place in range(before.size):
-        scratch.before[place] = 0.0
-    for line in range(len(table)):
-        for place in range(table.shape[1]):
-            before[scratch.clump_of[line] + 1, scratch.bin_of[place]] += table[line, place]
-    for clump in range(1, len(before)):
-        for place in range(before.shape[1]):
-            before[clump, place] += before[clump - 1, place]
-
-
-@helper
-def _best_parts(before: Floats, total: float, most_parts: int, scratch: _Scratch) -> float:
-    """The best score of any number of parts, by dynamic programming over where the last part starts.
-
-    Cutting never adds entropy. So a start that does no better than one part fewer can never be the best later on,
-    and the scan leaves such starts behind.
-    """
-    least, costs, first_starts = scratch.least, scratch.costs, scratch.first_starts
-    n_clumps, n_bins, unit = len(before) - 1, before.shape[1], _FIXED_POINT / total
-    for cuts in range(most_parts):
-        first_starts[cuts] = 0
-        least[cuts, 0] = 0
-    for end in range(1, n_clumps + 1):
-        for start in range(end):
-            costs[start] = np.int64(run_entropy(before, start, end, scratch.logs)[0] * unit)
-        least[0, end] = costs[0]
-        for cuts in range(1, most_parts):
-            fewer, first = least[cuts - 1], first_starts[cuts]
-            least[cuts, end] = _least_sum(fewer[first:end], costs[first:end])
-            while first < end and fewer[first] + costs[first] >= fewer[end]:
-                first += 1
-            first_starts[cuts] = first
-    best = 0.0
-    for cuts in range(1, most_parts):
-        gain = (least[0, n_clumps] - least[cuts, n_clumps]) / _FIXED_POINT
-        best = max(best, gain / math.log2(min(cuts + 1, n_bins)))
-    return min(best, 1.0) if best > _ROUNDING else 0.0
-
-
-@helper
-def _least_sum(first: Ints, second: Ints) -> int:
-    least = first[0] + second[0]
-    for position in range(len(first)):
-        least = min(least, first[position] + second[position])
-    return int(least)

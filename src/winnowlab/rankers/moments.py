@@ -6,9 +6,11 @@ from typing import ClassVar
 import numpy as np
 
 from winnowlab.core.arrays import Floats
+from winnowlab.core.method import Takes
 from winnowlab.data.dataset import Dataset
 from winnowlab.data.labels import tally_labels
 from winnowlab.data.moments import Measured, Moments, moments_by_class, overall_moments
+from winnowlab.data.outcome_moments import mean_of_indicators, outcome_correlations
 from winnowlab.rankers.base import Ranker
 from winnowlab.validation.context import Context
 
@@ -40,10 +42,34 @@ class MomentRanker(Ranker):
             return np.asarray(np.fmax(self.formula(measured, data), 0.0))
 
 
-class Correlation(MomentRanker, name="correlation"):
-    """Pearson's correlation with the class, without its sign. The mean or the mode fills missing values."""
+class LinearRanker(MomentRanker):
+    """For a numeric target, its score follows from Pearson's correlation."""
+
+    takes = Takes.ANY_TARGET
+
+    @abstractmethod
+    def of_correlations(self, correlations: Floats, data: Dataset) -> Floats: ...
+
+    def scores(self, data: Dataset, context: Context) -> Floats:
+        if not data.target.numeric:
+            return super().scores(data, context)
+
+        def score(table: Dataset) -> Floats:
+            return self.of_correlations(table.view(outcome_correlations), table)
+
+        scores, nominal = score(data), np.flatnonzero(data.label_counts)
+        if len(nominal):
+            scores[nominal] = mean_of_indicators(data, nominal, score)
+        return scores
+
+
+class Correlation(LinearRanker, name="correlation"):
+    """Pearson's correlation with the target, without its sign. The mean or the mode fills missing values."""
 
     imputes = True
+
+    def of_correlations(self, correlations: Floats, data: Dataset) -> Floats:
+        return np.abs(correlations)
 
     def formula(self, measured: Measured, data: Dataset) -> Floats:
         classes, class_weights = measured.moments, data.class_weights[:, np.newaxis]
@@ -54,8 +80,9 @@ class Correlation(MomentRanker, name="correlation"):
 
 
 class Variance(MomentRanker, name="variance"):
-    """The sample variance. The class plays no part."""
+    """The sample variance. The target plays no part."""
 
+    takes = Takes.ANY_TARGET
     uses_classes = False
 
     def formula(self, measured: Measured, data: Dataset) -> Floats:
@@ -63,8 +90,9 @@ class Variance(MomentRanker, name="variance"):
 
 
 class Variation(MomentRanker, name="variation"):
-    """The standard deviation divided by the size of the mean. The class plays no part."""
+    """The standard deviation divided by the size of the mean. The target plays no part."""
 
+    takes = Takes.ANY_TARGET
     uses_classes = False
 
     def scores(self, data: Dataset, context: Context) -> Floats:
@@ -96,8 +124,17 @@ class WelchT(MomentRanker, name="welch_t"):
         return np.asarray(np.fmax.reduce(_gaps(one, rest) / errors))
 
 
-class Fisher(MomentRanker, name="fisher"):
-    """The sum of squares between the classes, divided by the variance. It ranks as the F statistic does."""
+class Fisher(LinearRanker, name="fisher"):
+    """The sum of squares between the classes, divided by the variance, which ranks as the F statistic does.
+    For numbers, the F statistic of a straight line.
+    """
+
+    def of_correlations(self, correlations: Floats, data: Dataset) -> Floats:
+        explained, free_rows = correlations**2, max(data.weights.sum(), data.n_rows) - 2
+        if free_rows <= 0:
+            return np.zeros(len(explained))
+        left = 1 - explained
+        return np.divide(explained * free_rows, left, out=np.full(len(left), np.inf), where=left > _ROUNDING)
 
     def formula(self, measured: Measured, data: Dataset) -> Floats:
         classes, pooled = measured.moments, measured.moments.pooled()

@@ -3,6 +3,7 @@
 from typing import ClassVar
 
 from winnowlab.core.arrays import Floats
+from winnowlab.core.method import Takes
 from winnowlab.core.seeds import generator
 from winnowlab.data.dataset import Dataset
 from winnowlab.rankers.base import Ranker
@@ -12,6 +13,7 @@ from winnowlab.validation.context import Context
 class Random(Ranker, name="random"):
     """Scores drawn at random from the seed: a baseline."""
 
+    takes = Takes.ANY_TARGET
     uses_classes: ClassVar[bool] = False
 
     def scores(self, data: Dataset, context: Context) -> Floats:

@@ -1,4 +1,4 @@
-"""Rank correlations with the class, without their signs.
+"""Rank correlations with the target, without their signs.
 
 Each class is set against the rest, and the results are averaged by the classes' sizes. A nominal column gets the mean
 score of its labels' 0/1 indicators. Rows in which the column is missing are left out.
@@ -12,11 +12,13 @@ import numpy as np
 
 from winnowlab.core.arrays import Flags, Floats, Indices
 from winnowlab.core.jit import helper, kernel
+from winnowlab.core.method import Takes
 from winnowlab.core.pool import parallel_blocks
 from winnowlab.data.codes import Codes
 from winnowlab.data.dataset import Dataset
 from winnowlab.data.tallies import blank_table, line_total, tally
 from winnowlab.rankers.base import Ranker
+from winnowlab.rankers.outcome_ranks import by_known_rows, count_pairs
 from winnowlab.validation.context import Context
 
 _STEPS_PER_CELL = 10
@@ -29,9 +31,18 @@ class _Coefficient(enum.IntEnum):
 
 
 class RankCorrelation(Ranker):
+    takes = Takes.ANY_TARGET
     coefficient: ClassVar[_Coefficient]
 
     def scores(self, data: Dataset, context: Context) -> Floats:
+        return by_known_rows(data, self._against_numbers) if data.target.numeric else self._against_classes(data)
+
+    def _against_numbers(self, data: Dataset) -> Floats:
+        pairs = count_pairs(data, by_ranks=self.coefficient == _Coefficient.RHO)
+        most = pairs.untied if self.coefficient == _Coefficient.GAMMA else np.sqrt(pairs.spreads.clip(min=0))
+        return np.minimum(np.divide(np.abs(pairs.surplus), most, out=np.zeros(len(most)), where=most > 0), 1.0)
+
+    def _against_classes(self, data: Dataset) -> Floats:
         codes, scores = data.codes, np.empty(data.n_features)
         task = (int(self.coefficient), codes, data.label_counts > 0, data.y, data.weights, data.class_weights)
 
@@ -45,13 +56,13 @@ class RankCorrelation(Ranker):
 
 
 class Spearman(RankCorrelation, name="spearman"):
-    """Spearman's rho: the correlation of the column's mid-ranks with the class."""
+    """Spearman's rho: the correlation of the column's mid-ranks with the class, or with the numbers' mid-ranks."""
 
     coefficient = _Coefficient.RHO
 
 
 class Kendall(RankCorrelation, name="kendall"):
-    """Kendall's tau-b of the column and the class."""
+    """Kendall's tau-b of the column and the target."""
 
     coefficient = _Coefficient.TAU
 

@@ -5,7 +5,7 @@ from typing import ClassVar
 import numpy as np
 
 from winnowlab.core.arrays import Floats
-from winnowlab.core.method import param
+from winnowlab.core.method import Takes, param
 from winnowlab.core.seeds import generator
 from winnowlab.data.dataset import Dataset
 from winnowlab.rankers.base import Ranker
@@ -15,9 +15,11 @@ from winnowlab.validation.context import Context
 class ReliefF(Ranker, name="relieff"):
     """How much more a column differs from a row's nearest rows of other classes than from those of its own.
 
-    Distance is Manhattan, on range-scaled columns. Equal distances go to the lower row.
+    Distance is Manhattan, on range-scaled columns. Equal distances go to the lower row. For numbers it is RReliefF:
+    how much more a column differs between near rows, the more their numbers do.
     """
 
+    takes = Takes.ANY_TARGET
     univariate: ClassVar[bool] = False
 
     neighbors: int = param(default=10, at_least=1, doc="How many nearest rows of each class are compared.")
@@ -27,7 +29,7 @@ class ReliefF(Ranker, name="relieff"):
 
     def scores(self, data: Dataset, context: Context) -> Floats:
         from winnowlab.learners.nearest.shortlist import places_filled
-        from winnowlab.rankers.relief_sums import relief_sums
+        from winnowlab.rankers.relief_sums import regression_relief, relief_sums
 
         rows = np.arange(data.n_rows)
         if self.sample is not None and self.sample < data.n_rows:
@@ -36,6 +38,8 @@ class ReliefF(Ranker, name="relieff"):
         with np.errstate(over="ignore"):
             pulls = np.exp(-((ranks / self.sigma) ** 2)) if self.weight_by_distance else np.ones(len(ranks))
         weights = data.weights[rows]
+        if data.target.numeric:
+            return regression_relief(data, rows, weights, pulls, self.name)
         return relief_sums(data, data.y.astype(np.int64), rows, weights, pulls, self.name) / float(weights.sum())
 
 
@@ -45,6 +49,7 @@ class Relief(Ranker, name="relief"):
     The score is the mean over the rows. A row that is alone in its class is skipped.
     """
 
+    stand_in = "relieff"
     univariate: ClassVar[bool] = False
 
     iterations: int | None = param(

@@ -47,6 +47,7 @@ class _Sides(NamedTuple):
     weights: Floats
     places: Floats  # how many neighbours each point counts as
     pull_up_to: Floats  # the summed pull of the nearest 0, 1, ..., k neighbours
+    outcome: Floats  # a numeric target, scaled to a range of 1; else empty
 
 
 class _Room(NamedTuple):
@@ -60,12 +61,33 @@ class _Room(NamedTuple):
 
 def relief_sums(data: Dataset, sides: Ints, rows: Ints, row_weights: Floats, pulls: Floats, label: str) -> Floats:
     """The weighted sum over some rows. Of each side's rows, the r-th nearest counts in proportion to `pulls[r]`."""
+    return np.asarray(_sum_differences(data, sides, np.empty(0), rows, row_weights, pulls, label)[0, :-1])
+
+
+def regression_relief(data: Dataset, rows: Ints, row_weights: Floats, pulls: Floats, label: str) -> Floats:
+    """Robnik-Sikonja and Kononenko's P(column differs | target differs) - P(column differs | target is the same)."""
+    outcome, one_side = (
+        (data.outcome - data.outcome.min()) / (np.ptp(data.outcome) or 1.0),
+        np.zeros(data.n_rows, np.int64),
+    )
+    overall, differing = -_sum_differences(data, one_side, outcome, rows, row_weights, pulls, label)
+
+    def mean(sums: Floats) -> Floats:
+        return np.asarray(sums[:-1] / (sums[-1] or np.inf))
+
+    return mean(differing) - mean(overall - differing)
+
+
+def _sum_differences(
+    data: Dataset, sides: Ints, outcome: Floats, rows: Ints, row_weights: Floats, pulls: Floats, label: str
+) -> Floats:
+    """A sum for each column, and last the pairs' weight. An outcome adds a line in which its differences weigh too."""
     order = np.argsort(sides, kind="stable")
     points, weights = _points(data, order), data.weights[order]
     starts = np.append(0, np.cumsum(np.bincount(sides)))
     pull_up_to = np.append(0.0, np.cumsum(pulls))
     totals = np.bincount(sides, data.weights).astype(np.float64)
-    layout = _Sides(sides[order], starts, totals, weights, places_filled(weights), pull_up_to)
+    layout = _Sides(sides[order], starts, totals, weights, places_filled(weights), pull_up_to, outcome)
     asking = np.bincount(rows, row_weights, data.n_rows).astype(np.float64)[order]
     queries = np.flatnonzero(asking)
     table = _table_if_it_pays(points, len(queries))
@@ -73,7 +95,7 @@ def relief_sums(data: Dataset, sides: Ints, rows: Ints, row_weights: Floats, pul
     step = _part_size(len(queries), data.n_rows, data.n_features)
 
     def sum_part(start: int) -> Floats:
-        sums = np.zeros(data.n_features)
+        sums = np.zeros((2 if len(outcome) else 1, data.n_features + 1))
         _sum_queries(
             points, layout, queries[start : start + step], asking, at_once, _room(points, at_once, table), sums
         )
@@ -134,8 +156,11 @@ def _sum_queries(
                 pull = _share_places(sides, query, found, count)
                 factor = -1.0 if side == own else sides.totals[side] / (total - sides.totals[own])
                 for near in range(count):
-                    share = asking[query] * factor * found.exact[near] / pull
-                    _add_differences(points, query, np.int64(found.points[near]), share, sums)
+                    point, share = np.int64(found.points[near]), asking[query] * factor * found.exact[near] / pull
+                    for line in range(len(sums)):
+                        share *= abs(sides.outcome[query] - sides.outcome[point]) if line else 1.0
+                        _add_differences(points, query, point, share, sums[line][:-1])
+                        sums[line, -1] += share
 
 
 @helper

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from winnowlab.core.method import Takes
 from winnowlab.data.dataset import Dataset
 from winnowlab.selectors.base import Choice, SelectionMethod
 from winnowlab.validation.context import Context
@@ -9,6 +10,8 @@ from winnowlab.validation.context import Context
 
 class All(SelectionMethod, name="all"):
     """Keep every column: the baseline that a selection has to match."""
+
+    takes = Takes.ANY_TARGET
 
     def choose(self, data: Dataset, context: Context) -> Choice:
         reasons = ["every column is kept"] * data.n_features

@@ -4,7 +4,7 @@ import functools
 
 import numpy as np
 
-from winnowlab.core.method import param
+from winnowlab.core.method import Takes, param
 from winnowlab.data.dataset import Dataset
 from winnowlab.objectives.cfs import CfsObjective
 from winnowlab.searches.walk import Goal, Point, Walk
@@ -14,10 +14,12 @@ from winnowlab.validation.context import Context
 
 
 class Cfs(SearchingSelector, name="cfs"):
-    """Search for columns that tell much about the class, and little about each other."""
+    """Search for columns that tell much about the target, and little about each other."""
+
+    takes = Takes.ANY_TARGET
 
     locally_predictive: bool = param(
-        default=True, doc="After the search, add each column that is no closer to a kept one than to the class."
+        default=True, doc="After the search, add each column that is no closer to a kept one than to the target."
     )
 
     def goal(self, context: Context) -> Goal:
@@ -29,8 +31,8 @@ class Cfs(SearchingSelector, name="cfs"):
         sequel = functools.partial(_add_locally_predictive, objective) if self.locally_predictive else None
         outcome = self.search.run(task, sequel)
         special = {
-            "tells nothing of the class by itself": outcome.left_out(objective.relevance == 0),
-            "locally predictive: no closer to a kept column than to the class": outcome.added,
+            "tells nothing of the target by itself": outcome.left_out(objective.relevance == 0),
+            "locally predictive: no closer to a kept column than to the target": outcome.added,
         }
         reasons = self.explain(data, context, task, outcome, special)
         remark = "" if outcome.score is None else f"the merit is {outcome.score:.4g}"

@@ -8,7 +8,7 @@ import numpy as np
 
 from winnowlab.core.arrays import Floats
 from winnowlab.core.errors import InputError
-from winnowlab.core.method import param
+from winnowlab.core.method import Takes, param
 from winnowlab.core.seeds import derive
 from winnowlab.data.dataset import Dataset
 from winnowlab.searches.exhaustive import TooManySubsets
@@ -19,6 +19,8 @@ from winnowlab.validation.context import Context
 
 class Chain(SelectionMethod, name="chain"):
     """Run selectors in turn, each on the columns that the one before it kept."""
+
+    takes = Takes.ANY_TARGET
 
     stages: tuple[SelectionMethod, ...] = param(kw_only=False, doc="The selectors; a quick filter usually goes first.")
     k: Size | None = param(default=None, above=0, doc="The last stage's `k`. A share is of the chain's own input.")

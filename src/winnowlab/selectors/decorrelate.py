@@ -3,7 +3,7 @@
 import numpy as np
 
 from winnowlab.core.errors import counted
-from winnowlab.core.method import param
+from winnowlab.core.method import Takes, param
 from winnowlab.core.progress import track
 from winnowlab.data.correlations import correlations
 from winnowlab.data.dataset import Dataset
@@ -18,6 +18,8 @@ _BATCH = 256
 
 class Decorrelate(SelectionMethod, name="decorrelate"):
     """Go down a ranking, and drop each column that is strongly correlated with one already kept."""
+
+    takes = Takes.ANY_TARGET
 
     threshold: float = param(
         default=0.9, above=0, at_most=1, doc="The absolute correlation at which a column is dropped."

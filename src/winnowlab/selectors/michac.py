@@ -6,7 +6,7 @@ import numpy as np
 
 from winnowlab.core.arrays import Floats, Ints
 from winnowlab.core.errors import InputError, counted
-from winnowlab.core.method import param
+from winnowlab.core.method import Takes, param
 from winnowlab.data.correlations import correlations
 from winnowlab.data.dataset import Dataset
 from winnowlab.rankers.base import Ranker
@@ -24,6 +24,8 @@ _COMPARED_DECIMALS = 6
 
 class Michac(SelectionMethod, name="michac"):
     """Cluster the columns with the highest MIC by their correlations, and keep the best of each cluster."""
+
+    takes = Takes.ANY_TARGET
 
     k: Size | None = param(
         default=None,

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from winnowlab.core.method import param
+from winnowlab.core.method import Takes, param
 from winnowlab.data.dataset import Dataset
 from winnowlab.data.export import as_arrays, weights_for
 from winnowlab.learners.estimator import seeded
@@ -14,6 +14,8 @@ from winnowlab.validation.context import Context
 
 class OutsideSelector(SelectionMethod, name="selector"):
     """It is copied for each fit, and seeded unless it has a seed."""
+
+    takes = Takes.ANY_TARGET
 
     selector: Any = param(kw_only=False, doc="An object with `fit` and `get_support`.")
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from winnowlab.core.arrays import Floats, Ints
 from winnowlab.core.errors import InputError, counted
-from winnowlab.core.method import param
+from winnowlab.core.method import Takes, param
 from winnowlab.core.seeds import generator
 from winnowlab.data.dataset import Dataset
 from winnowlab.data.encoding import Encoding
@@ -24,11 +24,13 @@ _ROUNDING = 1e-12
 
 
 class Pca(SelectionMethod, name="pca"):
-    """Make new columns: the leading principal components of the standardised ones. The class plays no part.
+    """Make new columns: the leading principal components of the standardised ones. The target plays no part.
 
     Columns that are forced in stay as they are, beside the components of the others. A column's score is the share
     of its variance that the components hold.
     """
+
+    takes = Takes.ANY_TARGET
 
     variance: float = param(default=0.95, above=0, at_most=1, doc="Keep the fewest components that hold this share.")
     k: Size | None = param(default=None, above=0, doc="A count, a share of the columns, or `log2`, in its place.")

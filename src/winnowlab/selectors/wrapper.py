@@ -1,6 +1,6 @@
 """Choosing columns by how well a learner does with them."""
 
-from winnowlab.core.method import param
+from winnowlab.core.method import Takes, param
 from winnowlab.data.dataset import Dataset
 from winnowlab.learners.base import Learner
 from winnowlab.objectives.wrapper import WrapperObjective
@@ -15,6 +15,8 @@ from winnowlab.validation.measures import Measure
 class Wrapper(SearchingSelector, name="wrapper"):
     """Search for the subset with which a learner cross-validates best."""
 
+    takes = Takes.ANY_TARGET
+
     learner: Learner | None = param(default=None, doc="By default, the one that the selection is for.")
     measure: Measure | None = param(default=None, doc="By default, the one that the selection is for.")
     folds: int = param(default=5, at_least=2, doc="Inner folds. Every subset is scored on the same ones.")
@@ -28,6 +30,7 @@ class Wrapper(SearchingSelector, name="wrapper"):
 
     def check(self, data: Dataset, context: Context) -> None:
         data.check_taken_by(self.learner or context.learner)
+        data.check_taken_by(self.measure or context.measure)
         super().check(data, context)
 
     def choose(self, data: Dataset, context: Context) -> Choice:

@@ -6,6 +6,7 @@ from winnowlab.learners.knn import Knn
 from winnowlab.learners.logistic import Logistic
 from winnowlab.learners.mlp import Mlp
 from winnowlab.learners.naive_bayes import NaiveBayes
+from winnowlab.learners.ridge import Ridge
 from winnowlab.learners.ripper.learner import Ripper
 from winnowlab.learners.svm import Svm
 from winnowlab.prepare.add_noise import AddNoise

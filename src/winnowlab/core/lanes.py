@@ -2,6 +2,7 @@
 
 Arithmetic, `abs`, `math.sqrt` and comparisons act lane by lane; a plain number stands for itself in every lane. LLVM
 maps them to whatever vectors the processor has. They are for loops that it would not vectorise by itself.
+Lanes that are loaded from a float64 array are float64, and serve for all but the operations on bits.
 """
 
 import math
@@ -31,30 +32,34 @@ class _VectorType(types.Type):  # type: ignore[misc]
     pass
 
 
-_lanes, _mask = _VectorType("lanes"), _VectorType("mask")
+_lanes, _doubles, _mask = _VectorType("lanes"), _VectorType("doubles"), _VectorType("mask")
+_VECTORS = {_lanes: _NUMBERS, _doubles: ir.VectorType(ir.DoubleType(), WIDTH), _mask: _TRUTHS}
+_LANES_OF = {types.float32: _lanes, types.float64: _doubles}
 
 
 @register_model(_VectorType)
 class _VectorModel(models.PrimitiveModel):  # type: ignore[misc]
     def __init__(self, manager: Any, kind: Any) -> None:
-        super().__init__(manager, kind, _NUMBERS if kind == _lanes else _TRUTHS)
+        super().__init__(manager, kind, _VECTORS[kind])
 
 
-def _lanewise(emit: Callable[..., Any], kinds: tuple[Any, ...], result: Any = _lanes) -> Any:
+def _lanewise(emit: Callable[..., Any], kinds: tuple[Any, ...], result: Any = None) -> Any:
     """The signature and code of an operation. Without lanes among its arguments, it acts on float64."""
     on_lanes = any(isinstance(kind, _VectorType) for kind in kinds)
+    element = types.float64 if _doubles in kinds else types.float32
+    lanes = _LANES_OF[element]
 
     def operand(context: Any, builder: Any, value: Any, kind: Any) -> Any:
         if not isinstance(kind, types.Number):
             return value
         if not on_lanes:
             return context.cast(builder, value, kind, types.float64)
-        return _repeated(builder, context.cast(builder, value, kind, types.float32), _NUMBERS)
+        return _repeated(builder, context.cast(builder, value, kind, element), _VECTORS[lanes])
 
     def codegen(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return emit(builder, *(operand(context, builder, *pair) for pair in zip(values, signature.args, strict=True)))
 
-    return (result if on_lanes else types.float64)(*kinds), codegen
+    return ((result or lanes) if on_lanes else types.float64)(*kinds), codegen
 
 
 def _repeated(builder: Any, number: Any, vector: Any) -> Any:
@@ -62,23 +67,26 @@ def _repeated(builder: Any, number: Any, vector: Any) -> Any:
     return builder.shuffle_vector(first, first, _WORDS(None))
 
 
-def _llvm(name: str, result: Any = _NUMBERS, fastmath: tuple[str, ...] = ()) -> Callable[..., Any]:
+def _llvm(name: str, result: Any = None, fastmath: tuple[str, ...] = ()) -> Callable[..., Any]:
     def emit(builder: Any, *values: Any) -> Any:
-        signature = ir.FunctionType(result, [_NUMBERS] * len(values))
-        function = cgutils.get_or_insert_function(builder.module, signature, f"llvm.{name}.v{WIDTH}f32")
-        return builder.call(function, values, fastmath=fastmath)
+        vector = values[0].type
+        signature = ir.FunctionType(result or vector, [vector] * len(values))
+        symbol = f"llvm.{name}.v{WIDTH}{vector.element.intrinsic_name}"
+        return builder.call(
+            cgutils.get_or_insert_function(builder.module, signature, symbol), values, fastmath=fastmath
+        )
 
     return emit
 
 
-def _binary(emit: Callable[..., Any], result: Any = _lanes) -> Any:
+def _binary(emit: Callable[..., Any], result: Any = None) -> Any:
     return intrinsic(lambda _, a, b: _lanewise(emit, (a, b), result))
 
 
 def _define(symbol: Any, operation: Any) -> None:
     @overload(symbol, jit_options={"forceinline": True})
     def on_lanes(a, b):  # type: ignore[no-untyped-def]
-        return (lambda a, b: operation(a, b)) if _lanes in (a, b) else None
+        return (lambda a, b: operation(a, b)) if {_lanes, _doubles} & {a, b} else None
 
 
 _define(operator.add, _binary(ir.IRBuilder.fadd))
@@ -91,7 +99,9 @@ _define(operator.eq, _binary(lambda builder, a, b: builder.fcmp_ordered("==", a,
 
 def _define_unary(function: Any, name: str) -> None:
     operation = intrinsic(lambda _, a: _lanewise(_llvm(name), (a,)))
-    overload(function, jit_options={"forceinline": True})(lambda a: (lambda a: operation(a)) if a == _lanes else None)
+    overload(function, jit_options={"forceinline": True})(
+        lambda a: (lambda a: operation(a)) if a in (_lanes, _doubles) else None
+    )
 
 
 _define_unary(abs, "fabs")
@@ -162,13 +172,14 @@ def low_bits(_: Any, lanes: Any, mask: Any) -> Any:
 
 def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     data = context.make_array(signature.args[0])(context, builder, values[0]).data
-    return builder.bitcast(builder.gep(data, [values[1]]), _NUMBERS.as_pointer())
+    return builder.bitcast(builder.gep(data, [values[1]]), _VECTORS[_LANES_OF[signature.args[0].dtype]].as_pointer())
 
 
 @intrinsic  # type: ignore[untyped-decorator]
 def load(_: Any, singles: Any, start: Any) -> Any:
     """`singles[start : start + WIDTH]`, all of which must exist."""
-    return _lanes(singles, types.int64), lambda *call: call[1].load(_address(*call), align=4, typ=_NUMBERS)
+    lanes = _LANES_OF[singles.dtype]
+    return lanes(singles, types.int64), lambda *call: call[1].load(_address(*call), align=4, typ=_VECTORS[lanes])
 
 
 @intrinsic  # type: ignore[untyped-decorator]
@@ -199,6 +210,6 @@ def padded(count: int) -> int:
 
 
 @_for_both
-def aligned(singles: Singles) -> Singles:
+def aligned(singles: NDArray[Any]) -> NDArray[Any]:
     """The part of an array, made WIDTH too long, from its first cache line on. Straddling two lines is slow."""
-    return singles[-np.int64(singles.ctypes.data) % _CACHE_LINE // 4 :]
+    return singles[-np.int64(singles.ctypes.data) % _CACHE_LINE // singles.itemsize :]

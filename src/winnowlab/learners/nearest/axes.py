@@ -47,6 +47,13 @@ def range_axes(train: Dataset, test: Dataset | None = None) -> Axes:
     return axes
 
 
+def relief_axes(data: Dataset) -> Axes:
+    """Range axes on which a missing label is as far from another as two labels drawn evenly are."""
+    axes = range_axes(data)
+    axes["gap"] = 1 - 1 / np.maximum(data.label_counts, 1)
+    return axes
+
+
 def standard_axes(data: Dataset) -> tuple[Axes, Floats]:
     """Axes on which each numeric column has a variance of 1, and the means that must stand in for its gaps."""
     axes, means = range_axes(data), np.full(data.n_features, np.nan)

@@ -24,6 +24,7 @@ from winnowlab.rankers.lasso import Lasso
 from winnowlab.rankers.mic import Mic
 from winnowlab.rankers.moments import Correlation, Fisher, SignalToNoise, Variance, Variation, WelchT
 from winnowlab.rankers.mrmr import Mrmr
+from winnowlab.rankers.multisurf.ranker import MultiSurf
 from winnowlab.rankers.one_r import OneR
 from winnowlab.rankers.random import Random
 from winnowlab.rankers.ranks import Gamma, Kendall, Spearman

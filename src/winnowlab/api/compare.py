@@ -19,7 +19,7 @@ def compare(
     methods: Any,
     *,
     learner: Any = "forest",
-    measure: Any = "auc",
+    measure: Any = None,
     repeats: int = 1,
     holdout: float | None = None,
     bootstrap: int | None = None,
@@ -43,7 +43,7 @@ def compare(
             `path` and options of its own.
         methods: A list, or a dict by label. Each is what `select` takes, or a dict with `method` and settings.
         learner: One or a list.
-        measure: One or a list. Selections are made for the first.
+        measure: One or a list. Selections are made for the first. By default `auc`, or `r2` for a numeric target.
         repeats: How often the rows are split anew.
         holdout: Test on this share of the rows, in place of folds.
         bootstrap: Test on the rows that each of this many draws leaves out, in place of folds.

@@ -6,13 +6,14 @@ from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 
+from winnowlab.core.arrays import Floats
 from winnowlab.core.errors import counted, listing
 from winnowlab.core.frames import make_frame
 from winnowlab.data.build import NO_TARGET, Layout
 from winnowlab.data.dataset import Dataset
 from winnowlab.data.giveaways import giveaway_notices, giveaways
 from winnowlab.data.load import LoadOptions, lay_out, load
-from winnowlab.data.repeats import conflicting_rows, first_equal_columns, first_equal_rows
+from winnowlab.data.repeats import conflicting_rows, first_equal_columns, first_equal_rows, repeated_rows
 from winnowlab.files.dialect import delimiter_name
 from winnowlab.reports.display import Block, Grid, Shown
 
@@ -36,12 +37,14 @@ class Inspection(Shown):
     reading: Mapping[str, Any]  # the reading options, as given or guessed
     columns: tuple[ColumnReport, ...]  # every column of the source
     target: str | None
+    task: str | None  # "classes" or "numbers"
     classes: Mapping[str, int]  # the rows of each
+    numbers: Mapping[str, float]  # a numeric target's extremes, median, mean and standard deviation
     positive: str | None
     constant: tuple[str, ...]
     duplicates: Mapping[str, str]  # the earlier column that each one equals
     giveaways: tuple[str, ...]
-    repeated_rows: int  # with the features and the class of an earlier row
+    repeated_rows: int  # with the features and the target of an earlier row
     conflicting_rows: int  # with the features of a row of another class
     notices: tuple[str, ...] = ()
 
@@ -53,7 +56,7 @@ class Inspection(Shown):
         return vars(self) | {"columns": [column._asdict() for column in self.columns]}
 
     def blocks(self) -> Iterator[Block]:
-        target = f"target {self.target}" if self.target else "no target"
+        target = f"target {self.target} ({self.task})" if self.target else "no target"
         yield f"{self.source}: {counted(self.rows, 'row')}, {counted(self.features, 'feature')}, {target}."
         if self.reading:
             yield f"Read with {' '.join(_as_option(name, value) for name, value in self.reading.items())}"
@@ -67,10 +70,12 @@ class Inspection(Shown):
                 for label, count in self.classes.items()
             ]
             yield Grid(("Class", "Rows", "Share", ""), rows[:_MOST_LISTED])
+        if self.numbers:
+            yield Grid(("Target", *map(str.capitalize, self.numbers)), [(self.target, *self.numbers.values())])
         yield f"Constant columns: {listing(self.constant) or 'none'}."
         yield f"Duplicate columns: {listing(f'{copy} = {first}' for copy, first in self.duplicates.items()) or 'none'}."
         yield f"Rows that repeat an earlier row: {self.repeated_rows:,}."
-        if self.target:
+        if self.classes:
             yield f"Rows that equal a row of another class: {self.conflicting_rows:,}."
 
     def _listed(self) -> list[ColumnReport]:
@@ -110,15 +115,22 @@ def inspect(data: Any, **options: Unpack[LoadOptions]) -> Inspection:
         reading=read.schema.reading if read.schema else {},
         columns=_column_reports(read, layout, remarks),
         target=read.target.name if has_target else None,
-        classes=dict(zip(read.target.classes, sizes, strict=True)) if has_target else {},
-        positive=read.target.classes[read.target.positive] if has_target else None,
+        task=read.target.task if has_target else None,
+        classes=dict(zip(read.target.classes, sizes, strict=True)) if has_target and not read.target.numeric else {},
+        numbers=_summary(read.outcome) if read.target.numeric else {},
+        positive=read.target.positive_class if has_target else None,
         constant=tuple(constant),
         duplicates=duplicates,
         giveaways=tuple(telling),
-        repeated_rows=read.n_rows - len(np.unique(first_rows * read.n_classes + read.y)),
+        repeated_rows=int(repeated_rows(read, first_rows).sum()),
         conflicting_rows=int(conflicting_rows(read, first_rows).sum()),
         notices=(*read.notices, *giveaway_notices(read)),
     )
+
+
+def _summary(values: Floats) -> dict[str, float]:
+    figures = values.min(), np.median(values), values.max(), values.mean(), values.std(ddof=1)
+    return dict(zip(("least", "median", "most", "mean", "deviation"), map(float, figures), strict=True))
 
 
 def _column_reports(data: Dataset, layout: Layout | None, remarks: Mapping[str, str]) -> tuple[ColumnReport, ...]:
@@ -134,7 +146,7 @@ def _column_reports(data: Dataset, layout: Layout | None, remarks: Mapping[str, 
         report = ColumnReport(name, None, reason, None, None)
         if layout and reason != "dropped":
             other = layout.column(position)
-            kind = "nominal" if reason == "target" else other.type.kind
+            kind = other.type.kind if reason != "target" else "numeric" if data.target.numeric else "nominal"
             report = ColumnReport(
                 name, kind, reason, len(other.values) - len(other.known), len(np.unique(other.identities))
             )

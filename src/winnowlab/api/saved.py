@@ -117,6 +117,7 @@ def _schema(state: Mapping[str, Any]) -> Schema:
     schema = Schema.from_json(state)
     _names(schema.names)
     _names(schema.target.classes)
+    _require(isinstance(schema.target.numeric, bool), "the task is wrong")
     _texts([schema.target.name, *schema.aside.values(), *schema.roles.values(), *_texts(schema.given)])
     for column in schema.types.values():
         _names(column.labels)

@@ -123,7 +123,8 @@ def _check_present(wanted: Sequence[str], present: Mapping[str, int], source: st
         spare = {name.casefold(): name for name in sorted(present.keys() - wanted or present)}
         nearest = difflib.get_close_matches(lacking[0].casefold(), spare, n=1, cutoff=0)
         hint = f" (the nearest name there is {spare[nearest[0]]!r})" if nearest else ""
-        raise InputError(f"{source} lacks the column {listing(map(repr, lacking), 5)}{hint}; add or rename it")
+        noun, it = ("column", "it") if len(lacking) == 1 else ("columns", "them")
+        raise InputError(f"{source} lacks the {noun} {listing(map(repr, lacking), 5)}{hint}; add or rename {it}")
 
 
 def _roles(

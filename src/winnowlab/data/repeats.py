@@ -34,8 +34,16 @@ def first_equal_columns(data: Dataset) -> Ints:
 
 
 def conflicting_rows(data: Dataset, first: Ints) -> Flags:
-    """Which rows have an equal of another class, given `first_equal_rows`."""
+    """Which rows have an equal of another class, given `first_equal_rows`. Numbers that differ are no conflict."""
     return np.isin(first, first[data.y != data.y[first]])
+
+
+def repeated_rows(data: Dataset, first: Ints) -> Flags:
+    """Which rows have the features and the target of an earlier one, given `first_equal_rows`."""
+    values, targets = np.unique(data.actual, return_inverse=True)
+    is_repeat = np.ones(data.n_rows, np.bool_)
+    is_repeat[np.unique(first * len(values) + targets, return_index=True)[1]] = False
+    return is_repeat
 
 
 def _first_equal(keys: Iterable[Hashable]) -> Ints:

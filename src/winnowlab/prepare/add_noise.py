@@ -25,7 +25,7 @@ _MOST_NEW_CELLS = 1_000_000_000
 
 
 class AddNoise(DatasetStep, name="add_noise"):
-    """Add random columns, change some classes, and add normal noise to features; once, before any split.
+    """Add random columns, and noise to the target and to features; once, before any split.
 
     The new columns are `noise1`, `noise2` and so on. Noise in features cannot be added to sparse data.
     """
@@ -33,7 +33,12 @@ class AddNoise(DatasetStep, name="add_noise"):
     columns: int = param(doc="how many random columns to add", default=0, at_least=0, at_most=1_000_000)
     offset: float = param(doc="their mean", default=0.0, at_least=-_LARGEST_NOISE, at_most=_LARGEST_NOISE)
     factor: float = param(doc="their standard deviation", default=1.0, at_least=0, at_most=_LARGEST_NOISE)
-    labels: float = param(doc="the chance that a row gets another class", default=0.05, at_least=0, at_most=1)
+    labels: float = param(
+        doc="the chance that a row gets another class; for numbers, the noise's deviation as a share of their range",
+        default=0.05,
+        at_least=0,
+        at_most=1,
+    )
     features: float | tuple[float, ...] = param(
         doc="the noise's standard deviation, in a feature's own units; or one for each column of `on`", default=0.0
     )
@@ -61,7 +66,8 @@ class AddNoise(DatasetStep, name="add_noise"):
         return self._noisy(test, prepared.names[test.n_features :], seed)
 
     def _noisy(self, data: Dataset, new_names: Sequence[str], seed: int) -> Dataset:
-        data = self._with_noisy_classes(data, generator(seed, "labels"))
+        with_noisy_target = self._with_noisy_numbers if data.target.numeric else self._with_noisy_classes
+        data = with_noisy_target(data, generator(seed, "labels"))
         if np.any(self.features):
             data = self._with_noisy_features(data, generator(seed, "features"))
         if not new_names:
@@ -69,6 +75,13 @@ class AddNoise(DatasetStep, name="add_noise"):
         columns = generator(seed, "columns").normal(self.offset, self.factor, (len(new_names), data.n_rows))
         data = with_more_columns(data, Matrix.from_columns(columns), new_names)
         return noted(data, f"add_noise added {counted(len(new_names), 'random column')}.")
+
+    def _with_noisy_numbers(self, data: Dataset, rng: np.random.Generator) -> Dataset:
+        deviation = self.labels * np.ptp(data.outcome)
+        if deviation == 0:
+            return data
+        data = data.replace(outcome=data.outcome + rng.normal(0, deviation, data.n_rows))
+        return noted(data, f"add_noise added noise of standard deviation {deviation:.3g} to the target.")
 
     def _with_noisy_classes(self, data: Dataset, rng: np.random.Generator) -> Dataset:
         classes, rows = classes_by_appearance(data), np.flatnonzero(rng.random(data.n_rows) < self.labels)

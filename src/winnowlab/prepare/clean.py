@@ -9,7 +9,7 @@ from winnowlab.core.arrays import Flags
 from winnowlab.core.errors import InputError, counted, listing
 from winnowlab.core.method import param
 from winnowlab.data.dataset import Bystander, Dataset
-from winnowlab.data.repeats import conflicting_rows, first_equal_columns, first_equal_rows
+from winnowlab.data.repeats import conflicting_rows, first_equal_columns, first_equal_rows, repeated_rows
 from winnowlab.prepare.base import DatasetStep
 from winnowlab.prepare.edits import incomplete_rows, names_of, noted, without_rows
 from winnowlab.prepare.nasa import implausible_rows, inconsistent_rows
@@ -22,7 +22,7 @@ class Clean(DatasetStep, name="clean"):
     """
 
     rules: Literal["nasa"] | None = param(doc="rules for a kind of data, checked first", default=None, kw_only=False)
-    repeated: bool = param(doc="of rows with equal features and class, keep the first", default=True)
+    repeated: bool = param(doc="of rows with equal features and target, keep the first", default=True)
     conflicting: bool = param(doc="drop all rows with equal features and different classes", default=True)
     missing: bool = param(doc="drop rows with a missing value", default=True)
     constant: bool = param(doc="drop constant columns", default=True)
@@ -45,8 +45,7 @@ class Clean(DatasetStep, name="clean"):
             data = without_rows(data, inconsistent_rows(data), "clean", "whose metrics contradict each other")
         if self.repeated or self.conflicting:
             first = first_equal_rows(data)
-            is_repeat = np.full(data.n_rows, self.repeated)
-            is_repeat[np.unique(first * data.n_classes + data.y, return_index=True)[1]] = False
+            is_repeat = self.repeated & repeated_rows(data, first)
             in_conflict = self.conflicting & conflicting_rows(data, first)[~is_repeat]
             data = without_rows(data, is_repeat, "clean", "equal to an earlier one")
             data = without_rows(data, in_conflict, "clean", "with an equal of another class")

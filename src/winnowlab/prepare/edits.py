@@ -51,8 +51,8 @@ def without_rows(data: Dataset, dropped: Flags, step: str, reason: str) -> Datas
         return data
     left = data.take_rows(np.flatnonzero(~dropped))
     count = f"{counted(int(dropped.sum()), 'row')} {reason}"
-    if np.count_nonzero(left.class_weights) < min(2, int(np.count_nonzero(data.class_weights))):
-        remains = "only one class" if left.n_rows else "no rows"
+    if left.n_rows == 0 or np.ptp(left.actual) == 0 < np.ptp(data.actual):
+        remains = f"only one {'value of the target' if data.target.numeric else 'class'}" if left.n_rows else "no rows"
         raise InputError(f"{step} would drop {count}, and leave {remains} of {data.source}; change that step")
     return noted(left, f"{step} dropped {count}.")
 

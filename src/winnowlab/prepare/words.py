@@ -84,7 +84,9 @@ class Words(Step, name="words"):
     """
 
     values: Literal["presence", "counts", "tfidf"] = param(doc="what a cell holds", default="presence", kw_only=False)
-    most: int = param(doc="how many words each class brings, with those that tie", default=1000, at_least=1)
+    most: int = param(
+        doc="how many words each class, or a numeric target, brings, with those that tie", default=1000, at_least=1
+    )
     lowercase: bool = param(doc="take no notice of capitals", default=False)
     on: tuple[str, ...] = param(doc="the text columns to use; by default all", default=())
 

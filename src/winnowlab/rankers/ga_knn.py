@@ -39,6 +39,7 @@ class GaKnn(Ranker, name="ga_knn"):
 
     univariate: ClassVar[bool] = False
     # A row's copy would be its nearest neighbour, so a weight cannot mean copies.
+    stand_in = "relieff"
     takes: ClassVar[Takes] = Takes.ANYTHING & ~Takes.WEIGHTS
 
     chromosomes: int = param(default=3000, at_least=1, doc="How many searches are run. Each saves one subset.")

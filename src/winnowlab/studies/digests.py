@@ -25,7 +25,7 @@ def digest(*parts: object) -> str:
 
 def data_digest(data: Dataset) -> str:
     texts = [(name, column.tolist()) for name, column in data.texts.items()]
-    by_row = (data.y, data.weights, data.groups, data.time, data.folds)
+    by_row = (data.actual, data.weights, data.groups, data.time, data.folds)
     target = (data.target.classes, data.target.positive)
     return digest(*data.values, *by_row, data.names, sorted(data.labels.items()), target, texts)
 

@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from winnowlab.core.arrays import Floats, Ints
+from winnowlab.data.dataset import Dataset
 from winnowlab.files.atomic import replacing
 from winnowlab.files.formulas import defused
 from winnowlab.studies.plan import Plan
@@ -55,7 +57,6 @@ def prediction_frames(plan: Plan, store: Store) -> Iterator[pl.DataFrame]:
     """For each method and learner on each data set, a row for every test row of every split."""
     for experiment in plan.experiments:
         tested, splits = experiment.tested, experiment.splits()
-        classes = pl.Series(tested.target.classes)
         for (variant, learner), cell in experiment.cells.items():
             stored = [(split.rows, store.result(split.digest, cell)) for split in splits]
             done = [(rows, result.probabilities) for rows, result in stored if isinstance(result, Result)]
@@ -73,13 +74,18 @@ def prediction_frames(plan: Plan, store: Store) -> Iterator[pl.DataFrame]:
                 "repeat": np.repeat([split.repeat for split, _ in done], sizes),
                 "fold": np.repeat([split.fold for split, _ in done], sizes),
                 "row": rows,
-                "actual": classes.gather(tested.y[rows]),
-                "predicted": classes.gather(probabilities.argmax(axis=1)),
             }
-            by_class = {f"p({name})": column for name, column in zip(classes, probabilities.T, strict=True)}
-            others = {f"p({name})": np.full(len(rows), np.nan) for name in _all_classes(plan)}
-            frame = pl.DataFrame(columns | others | by_class, nan_to_null=True)
+            frame = pl.DataFrame(columns | _predicted(tested, rows, probabilities, plan), nan_to_null=True)
             yield frame.with_columns(pl.col("collection").cast(pl.String))
+
+
+def _predicted(tested: Dataset, rows: Ints, probabilities: Floats, plan: Plan) -> dict[str, Any]:
+    if tested.target.numeric:
+        return {"actual": tested.outcome[rows], "predicted": probabilities[:, 0]}
+    classes = pl.Series(tested.target.classes)
+    called = {"actual": classes.gather(tested.y[rows]), "predicted": classes.gather(probabilities.argmax(axis=1))}
+    by_class = {f"p({name})": column for name, column in zip(classes, probabilities.T, strict=True)}
+    return called | {f"p({name})": np.full(len(rows), np.nan) for name in _all_classes(plan)} | by_class
 
 
 def _all_classes(plan: Plan) -> list[str]:

@@ -16,27 +16,32 @@ from winnowlab.studies.selections import Selections
 from winnowlab.studies.sources import Source
 from winnowlab.studies.variants import Variant, resolve_steps
 from winnowlab.validation.folds import DEFAULT_FOLDS
-from winnowlab.validation.measures import Measure
+from winnowlab.validation.measures import Measure, measure_for
 
 
 class Common(NamedTuple):
     """What holds for every data set of a study."""
 
     learners: tuple[Learner, ...]
-    measures: tuple[Measure, ...]
+    measures: tuple[Measure, ...]  # empty for the default
     seed: int
     read: Callable[..., Any]  # the reader that `evaluate` uses, so that both see the same data
+    first: Experiment | None = None  # all others must have its task
 
 
 def make_experiment(
     collection: str, source: Source, variants: Sequence[Variant], common: Common, faults: Faults
 ) -> Experiment | None:
     """None if the data set cannot be read or split."""
-    settings, (learners, measures, seed, _) = source.settings, common
+    settings, (learners, measures, seed, _, first) = source.settings, common
     all_steps = resolve_steps(settings.get("steps", ()), "steps", faults)
     with faults.at(f"{collection}/{source.name}" if collection else source.name):
         read = common.read(settings["path"], _test(settings), steps=all_steps, seed=seed, **_load_options(settings))
         data, test, steps, keep = read.data, read.test, read.steps, read.context.keep
+        if first and first.data.target.task != data.target.task:
+            tasks = f"its target holds {data.target.task}, and that of {first.title} {first.data.target.task}"
+            raise InputError(f"{tasks}; give both one task, or compare them apart")
+        measures = tuple(measure_for(data, measure) for measure in measures or [None])
         content = digest(data_digest(read.loaded), test and data_digest(test))
         counts = (settings.get("repeats", 1), settings.get("holdout"), settings.get("bootstrap"))
         resampling = Resampling(DEFAULT_FOLDS if read.folds is None else read.folds, *counts).checked(data, test, seed)

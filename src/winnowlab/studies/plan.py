@@ -56,12 +56,12 @@ def make_plan(
     overrides = checked_table(overrides, StudyKeys, "", faults)
     study = inherit({}, checked_table(document, StudyKeys, "", faults), "", faults) | overrides
     learners: tuple[Learner, ...] = _resolve_all(study.get("learner", ["forest"]), Learner, faults)
-    measures: tuple[Measure, ...] = _resolve_all(study.get("measure", ["auc"]), Measure, faults)
+    measures: tuple[Measure, ...] = _resolve_all(study["measure"], Measure, faults) if "measure" in study else ()
     rules = Rules(study.get("scott_knott", "classic"), study.get("alpha", 0.05))
     with faults.at(""):
         check_alpha(rules.alpha)
-    # Stand-ins for a misspelt learner or measure let the check go on to the data.
-    learners, measures = learners or (resolve("forest", Learner),), measures or (resolve("auc", Measure),)
+    # The default in place of a misspelt learner or measure lets the check go on to the data.
+    learners = learners or (resolve("forest", Learner),)
     common = Common(learners, measures, int(study.get("seed", 0)), read)
     collections = _only(list(_collections(study, overrides, folder, faults)), part, faults)
     experiments: list[Experiment] = []
@@ -71,13 +71,16 @@ def make_plan(
             if experiment := make_experiment(name, source._replace(settings=settings), variants, common, faults):
                 _check_distinct(experiment, experiments, faults)
                 experiments.append(experiment)
+                common = common._replace(first=experiments[0])
     faults.raise_any()
     files = ("path", "test", "labels", "test_labels")
     named = [source.settings.get(key) for one in collections for source in one.sources for key in files]
     inputs = tuple(item for given in named for item in (given if isinstance(given, tuple) else (given,)))
     record = {"folder": folder.resolve(), "study": document, "overrides": overrides, "part": part._asdict()}
     title, description = study.get("title", "Comparison"), study.get("description", "")
-    return Plan(title, description, learners, measures, common.seed, rules, tuple(experiments), inputs, record)
+    return Plan(
+        title, description, learners, experiments[0].measures, common.seed, rules, tuple(experiments), inputs, record
+    )
 
 
 def _resolve_all(given: Sequence[object], kind: type[Kind] | Any, faults: Faults) -> tuple[Kind, ...]:

@@ -58,7 +58,7 @@ def holdout_splits(data: Dataset, share: float, repeats: int, seed: int) -> list
         is_train = ~is_test if data.groups is None else ~np.isin(data.groups, data.groups[is_test])
         return [_split(is_train, is_test, share, 0)]
     first_rows, units = _units(data)
-    classes = by_first_appearance(data.y[first_rows])
+    classes = by_first_appearance(data.strata[first_rows])
     splits = []
     for repeat in range(repeats):
         shuffled = generator(seed, "holdout", repeat).permutation(len(first_rows))

@@ -133,9 +133,10 @@ def _conclusion(places: Sequence[Place], methods: Sequence[MethodSummary], measu
     honest = {method.label for method in methods if not method.optimistic}
     field = [place for place in places if place.method in honest] or places
     first, *rivals = [place for place in field if place.group == field[0].group]
-    leader = f"{first.method} ({measure} {first.score:.3f})"
+    score = f"{first.score:.3g}" if 0 < abs(first.score) < 0.01 else f"{first.score:.3f}"
+    leader = f"{first.method} ({measure} {score})"
     if len(field) == 1:
-        return f"{first.method} has {measure} {first.score:.3f}."
+        return f"{first.method} has {measure} {score}."
     if not can_test:
         return f"{leader} comes first, but there are too few rows to tell the methods apart."
     if not rivals:

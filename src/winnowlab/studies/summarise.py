@@ -30,6 +30,7 @@ from winnowlab.validation.folds import make_splits
 from winnowlab.validation.measures import Measure, Truth
 
 _MOST_PARTS = 10
+_NUMBERS_IN_A_PART = 10
 _MOST_NOTICES = 20
 
 
@@ -103,7 +104,8 @@ def _data_summary(
         n_rows=data.n_rows,
         n_features=data.n_features,
         target=data.target.name,
-        positive=data.target.classes[data.target.positive],
+        task=data.target.task,
+        positive=data.target.positive_class,
         steps=experiment.step_texts,
         validation=experiment.resampling.in_words([split.rows for split in splits], experiment.test),
         replicates=layout.replicates,
@@ -119,7 +121,8 @@ def _layout(experiment: Experiment, splits: Sequence[NamedSplit]) -> _Layout:
     repeat_of = np.array([split.repeat for split in rows])
     repeats = [np.flatnonzero(repeat_of == repeat) for repeat in np.unique(repeat_of)]
     test_to_train = sum(len(split.test) for split in rows) / sum(len(split.train) for split in rows)
-    if experiment.test is None and sum(np.ptp(truth.y) > 0 for truth in truths) > 1:
+    fewest = max(measure.fewest_rows for measure in experiment.measures)
+    if experiment.test is None and sum(len(truth.y) >= fewest and np.ptp(truth.y) > 0 for truth in truths) > 1:
         kind = "folds" if len(repeats) == 1 else "splits" if len(repeats) == len(rows) else "repeats"
         return _Layout(kind, truths, repeats, [], test_to_train)
     parts = [_parts(experiment, np.concatenate([rows[at].test for at in repeat])) for repeat in repeats]
@@ -130,7 +133,8 @@ def _layout(experiment: Experiment, splits: Sequence[NamedSplit]) -> _Layout:
 def _parts(experiment: Experiment, rows: Ints) -> list[Ints]:
     """Deal test rows into parts that hold every class, to see how much a score varies with the rows."""
     data = experiment.tested.take_rows(rows).replace(time=None)
-    n_parts = int(min(_MOST_PARTS, np.unique(data.y, return_counts=True)[1].min()))
+    room = data.n_rows // _NUMBERS_IN_A_PART if data.target.numeric else np.unique(data.y, return_counts=True)[1].min()
+    n_parts = int(min(_MOST_PARTS, room))
     if n_parts < 2 or (data.groups is not None and np.ptp(data.groups) == 0):
         return [np.arange(len(rows))]
     return [split.test for split in make_splits(data, n_parts, seed=experiment.seed)]

@@ -62,13 +62,14 @@ class DataSummary:
     n_rows: int
     n_features: int
     target: str
-    positive: str
+    positive: str | None  # None for a numeric target
     steps: tuple[str, ...]
     validation: str  # such as "10 x 10 folds"
     replicates: str  # "repeats", "folds", "splits" or `PARTS`
     cells: tuple[Cell, ...]  # without those in which a task failed
     notices: tuple[str, ...]
     test_to_train: float = 0.0  # rows, for the corrected t-test
+    task: str = "classes"  # or "numbers"
 
 
 @dataclass(frozen=True)

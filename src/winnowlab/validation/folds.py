@@ -74,9 +74,13 @@ def _hold_out_each(fold_of: Ints, repeat: int) -> list[Split]:
 
 def _deal_rows(data: Dataset, n_folds: int, rng: np.random.Generator) -> Ints:
     shuffled = rng.permutation(data.n_rows)
-    by_class = shuffled[by_first_appearance(data.strata)[shuffled].argsort(kind="stable")]
     fold_of = np.empty(data.n_rows, np.int64)
-    fold_of[by_class] = np.arange(data.n_rows) % n_folds
+    if data.target.numeric:  # Each run of like numbers gives one row to every fold.
+        rounds = rng.permuted(np.tile(np.arange(n_folds), (data.n_rows // n_folds + 1, 1)), axis=1)
+        fold_of[shuffled[data.outcome[shuffled].argsort(kind="stable")]] = rounds.reshape(-1)[: data.n_rows]
+    else:
+        by_class = shuffled[by_first_appearance(data.y)[shuffled].argsort(kind="stable")]
+        fold_of[by_class] = np.arange(data.n_rows) % n_folds
     return fold_of
 
 

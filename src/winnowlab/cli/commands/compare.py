@@ -21,7 +21,7 @@ def compare(
     json: Json = False,
     columns: Columns = Columns(),
     learner: Annotated[Sequence[str], _ESTIMATE] = ("forest",),
-    measure: Annotated[Sequence[str], _ESTIMATE] = ("auc",),
+    measure: Annotated[Sequence[str], _ESTIMATE] = (),
     splitting: Splitting = Splitting(),
     holdout: Annotated[float | None, _ESTIMATE] = None,
     bootstrap: Annotated[int | None, _ESTIMATE] = None,
@@ -41,7 +41,7 @@ def compare(
         scott_knott: The test that puts the methods in groups.
         alpha: The level of all tests.
         learner: A model; give it once for each. By default `forest`.
-        measure: A measure; give it once for each. Selections are made for the first, by default `auc`.
+        measure: A measure; give it once for each. Selections are made for the first. By default `auc` or `r2`.
         holdout: Test on this share of the rows, in place of folds.
         bootstrap: Test on the rows that each of this many draws leaves out, in place of folds.
         optimistic: Select on all rows, test rows included. The scores are too high, and are labelled so.
@@ -49,7 +49,7 @@ def compare(
     from winnowlab.api import compare as api
 
     options: dict[str, Any] = {"steps": steps, "sweep": sweep and _sweep(sweep), "optimistic": optimistic}
-    options |= {"learner": learner, "measure": measure, "holdout": holdout, "bootstrap": bootstrap}
+    options |= {"learner": learner, "measure": measure or None, "holdout": holdout, "bootstrap": bootstrap}
     options |= {"scott_knott": scott_knott, "alpha": alpha}
     for group in (columns, splitting, storing, running, reading):
         options |= group.keywords()

@@ -63,6 +63,12 @@ SAVED_FORMS = {
     "comments": f"# made by hand\n# version 2\n{CLEAN}",
     "commented header": f"# {CLEAN}",
     "totals": f"{CLEAN}Total,1236.07,,\n",
+    "totals and notes": f"{CLEAN}Total,1236.07,-,\nAverage,412,,\n,,,\nAll in EUR,,,\n* not yet final,,,\n",
+    "a count of rows": f"{CLEAN}(4 rows affected)\n",
+    "a note after a gap": f"{CLEAN}\nFor internal use only\n",
+    "a stamp": f"{CLEAN}Exported:,2024-01-31,,\n",
+    "a header of two rows": CLEAN.replace("âge,größe,city,class", "âge,Person,,class\n,größe,city,"),
+    "groups above the header": f"Survey,,,\nBody,,Home,Outcome\n{CLEAN}",
     "empty rows": CLEAN.replace("no\n", "no\n\n,,,\n") + "\n\n",
     "empty columns": "".join(f",{line},,\n" for line in CLEAN.splitlines()),
     "delimiter after each row": CLEAN.replace("s\n", "s,\n").replace("no\n", "no,\n").replace("class,", "class"),
@@ -276,3 +282,25 @@ def test_limits(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "MOST_UNPACKED_BYTES", 2**26)
     with pytest.raises(InputError, match="unpacks to over the limit"):
         read(tmp_path, gzip.compress(b"0" * 2**20) * 65)
+
+
+def test_names_that_repeat_under_merged_cells_take_their_group(tmp_path):
+    text = (
+        "Report,,,,,,,\n,,,,,,,\nSpring,,,,Autumn,,,class\nlow,mid,high,rain,low,mid,high,\n"
+        + "1,2,3,4,5,6,7,a\n2,3,4,5,6,7,9,b\n"
+    )
+    names = read(tmp_path, text, target="class").names
+    assert names == ("Spring low", "Spring mid", "Spring high", "rain", "Autumn low", "Autumn mid", "Autumn high")
+
+
+@pytest.mark.parametrize("fewest_bytes", [0, tall.FEWEST_BYTES])
+def test_a_last_row_with_little_in_it_is_no_note(tmp_path, monkeypatch, fewest_bytes):
+    monkeypatch.setattr(tall, "FEWEST_BYTES", fewest_bytes)
+    rows = "city,a,b,class\n" + "Bonn,1,2,x\nNew York,2,1,y\n" * 3
+
+    def count(last):
+        return load_with_table(saved(tmp_path, rows + last), target="class")[1].n_rows
+
+    assert (count("New York,,,\n"), count("Source: census,,,\n"), count("Total,9,9,\n")) == (7, 6, 6)
+    with pytest.raises(InputError, match="line 8: 1 field"):
+        count("New York\n")

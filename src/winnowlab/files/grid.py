@@ -2,7 +2,6 @@
 
 import dataclasses
 import itertools
-import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import Self
 
@@ -10,12 +9,13 @@ import numpy as np
 import polars as pl
 
 from winnowlab.core.arrays import Flags, Floats, Ints
-from winnowlab.core.errors import InputError, counted
-from winnowlab.files.heading import SAMPLED_ROWS, Row, has_header, is_value
+from winnowlab.core.errors import InputError, counted, listing
+from winnowlab.files.footing import MOST_FOOTER_ROWS, table_end, word_of_totals
+from winnowlab.files.heading import SAMPLED_ROWS, Row, filled, has_header, stacked_names
 from winnowlab.files.limits import check_columns
 from winnowlab.files.names import distinct_names
 from winnowlab.files.options import ReadingOptions
-from winnowlab.files.spellings import MISSING_NUMBER, TOTAL, folded
+from winnowlab.files.spellings import MISSING_NUMBER, folded
 from winnowlab.files.table import Table, default_names
 
 _SAMPLED_CELLS = 200_000
@@ -52,19 +52,26 @@ class Grid:
     def starts(self) -> Ints:
         return np.cumsum(self.lengths) - self.lengths
 
-    def head(self) -> list[list[str]]:
+    def head(self, most: int = SAMPLED_ROWS) -> list[list[str]]:
         """The first rows; fewer of a wide table."""
-        count = min(SAMPLED_ROWS, max(8, _SAMPLED_CELLS // int(self.lengths.max(initial=1))))
+        count = self._sample_size(most)
         spans = zip(self.starts[:count].tolist(), self.lengths[:count].tolist(), strict=True)
         return [self.cells.slice(start, length).to_list() for start, length in spans]
+
+    def tail(self, most: int) -> list[list[str]]:
+        return self.from_row(max(0, len(self.lengths) - self._sample_size(most))).head(most)
+
+    def _sample_size(self, most: int) -> int:
+        return min(most, max(8, _SAMPLED_CELLS // int(self.lengths.max(initial=1))))
 
     def from_row(self, row: int) -> "Grid":
         lines = None if self.lines is None else self.lines[row:]
         return Grid(self.cells[int(self.lengths[:row].sum()) :], self.lengths[row:], lines)
 
-    def without_last_row(self) -> "Grid":
-        lines = None if self.lines is None else self.lines[:-1]
-        return Grid(self.cells[: int(self.starts[-1])], self.lengths[:-1], lines)
+    def without_last(self, count: int) -> "Grid":
+        end = len(self.lengths) - count
+        lines = None if self.lines is None else self.lines[:end]
+        return Grid(self.cells[: int(self.lengths[:end].sum())], self.lengths[:end], lines)
 
     def without_empty_rows(self) -> "Grid":
         if not len(self.lengths) or not _is_blank(self.cells.gather(self.starts)).any():
@@ -97,20 +104,19 @@ class Grid:
 
 def grid_table(grid: Grid, source: str, options: ReadingOptions, expected: Sequence[str]) -> Table:
     """The table in a grid that starts with its header or its first row."""
-    count = len(grid.lengths)
-    grid = grid.without_empty_rows()
+    check_columns(source, grid.lengths.max(initial=0))
+    grid, notices = _without_footer(grid)
     if not len(grid.lengths):
         raise InputError(f"{source} is empty; give a table with data in it")
-    check_columns(source, grid.lengths.max())
-    notices = [f"Left out {counted(count - len(grid.lengths), 'empty row')}."] if count > len(grid.lengths) else []
-    if _ends_with_totals(grid):
-        grid = grid.without_last_row()
-        notices.append("Left out the last row, which holds totals.")
     if options.transpose:
         grid = _transposed(grid, source)
     head = grid.head()
-    named = has_header(head, expected) if options.header is None else options.header
-    header, grid = _rectangle(head[0] if named else None, grid.from_row(1) if named else grid, source)
+    if names := options.header is None and not options.transpose and stacked_names(head):
+        notices.append("Took the names from two rows; --skip with --header takes one.")
+        header, grid = _rectangle(names, grid.from_row(2), source)
+    else:
+        named = has_header(head, expected) if options.header is None else options.header
+        header, grid = _rectangle(head[0] if named else None, grid.from_row(1) if named else grid, source)
     width = int(grid.lengths[0]) if header is None else len(header)
     numbers, is_plain = plain_numbers(grid.cells, options)
     table = text_table(
@@ -118,7 +124,9 @@ def grid_table(grid: Grid, source: str, options: ReadingOptions, expected: Seque
     )
     lines = grid.lines
     return table.replace(
-        line_of=None if lines is None else lambda row: int(lines[row]), notices=(*notices, *table.notices)
+        line_of=None if lines is None else lambda row: int(lines[row]),
+        reading={} if names else table.reading,
+        notices=(*notices, *table.notices),
     )
 
 
@@ -194,11 +202,25 @@ def _rectangle(header: list[str] | None, body: Grid, source: str) -> tuple[list[
     return header, body.with_width(most)
 
 
-def _ends_with_totals(grid: Grid) -> bool:
-    """Whether the last row is the word Total, found nowhere else, and numbers."""
-    word, *rest = [cell for cell in grid.cells.tail(int(grid.lengths[-1])).to_list() if cell.strip()] or [""]
-    is_total = re.fullmatch(TOTAL, word.strip()) and all(map(is_value, rest))
-    return bool(is_total) and len(grid.lengths) > 2 and (grid.from_row(1).cells == word).sum() == 1
+def _without_footer(grid: Grid) -> tuple[Grid, list[str]]:
+    """The grid without empty rows, and without the notes and totals below the table."""
+    notices, width = [], int(grid.lengths[:1].sum())
+    if len(grid.lengths) > 2 and filled(grid.tail(1)[0]) <= 2:
+        last = grid.from_row(2).tail(MOST_FOOTER_ROWS)
+        if notes := last[table_end(last, width) :]:
+            texts = [repr("".join(row).strip()[:40]) for row in notes if filled(row)]
+            notices.append(f"Left out {counted(len(texts), 'note')} below the table: {listing(texts, 2)}.")
+            grid = grid.without_last(len(notes))
+    count = len(grid.lengths)
+    grid = grid.without_empty_rows()
+    if count > len(grid.lengths):
+        notices.append(f"Left out {counted(count - len(grid.lengths), 'empty row')}.")
+    while len(grid.lengths) > 2 and (word := word_of_totals(grid.tail(1)[0])):
+        if (grid.from_row(1).cells == word).sum() > 1:  # It is a label.
+            break
+        grid = grid.without_last(1)
+        notices.append(f"Left out the row {word.strip()!r} below the table.")
+    return grid, notices
 
 
 def _are_row_names(cells: pl.Series) -> bool:

@@ -22,6 +22,30 @@ def filled(row: Row) -> int:
 
 def table_start(rows: Sequence[Row]) -> int:
     """The first row that is no title, comment or gap."""
+    start = _first_full_row(rows)
+    needs_the_row_above = start > 0 and not all(map(str.strip, rows[start])) and stacked_names(rows[start - 1 :])
+    return start - 1 if needs_the_row_above else start
+
+
+def stacked_names(rows: Sequence[Row]) -> list[str] | None:
+    """The names of a header of two rows, as merged cells leave it: groups above, and gaps in either row."""
+    if len(rows) < 3 or len(rows[0]) != len(rows[1]) or not 1 < filled(rows[0]) < len(rows[0]):
+        return None
+    upper, lower = ([cell.strip() for cell in row] for row in rows[:2])
+    numeric = _numeric_columns(rows[2:], len(lower))
+    if any(map(is_value, (*upper, *lower))) or any(not (upper[at] or lower[at]) for at in numeric):
+        return None
+    has_group = any(upper[at - 1] and not upper[at] and lower[at - 1] and lower[at] for at in range(1, len(upper)))
+    if not has_group or all(_is_gap(lower[at]) for at in numeric):
+        return None
+    copies, groups = Counter(lower), itertools.accumulate(upper, lambda group, cell: cell or group)
+    return [
+        f"{group} {name}".strip() if name and copies[name] > 1 else name or above
+        for above, group, name in zip(upper, groups, lower, strict=True)
+    ]
+
+
+def _first_full_row(rows: Sequence[Row]) -> int:
     fills = [filled(row) for row in rows]
     if not any(fills):
         return 0

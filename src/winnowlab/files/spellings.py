@@ -24,8 +24,6 @@ MISSING_NUMBER = MISSING | {
     "\u2014",
 }
 
-TOTAL = r"(?i)\b(?:grand )?(?:totals?|sum|summe|gesamt|totale)\b:?"
-
 SPACES = " \u00a0\u202f\u2009"
 CURRENCIES = "$€£¥₹"
 

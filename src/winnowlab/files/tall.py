@@ -1,7 +1,6 @@
 """Large delimited files of regular rows, which Polars parses straight into numbers."""
 
 import itertools
-import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,11 +8,11 @@ import numpy as np
 import polars as pl
 
 from winnowlab.files.dialect import SPACE, Dialect
+from winnowlab.files.footing import table_end, word_of_totals
 from winnowlab.files.formats import end_of_lines
 from winnowlab.files.grid import Grid, plain_numbers, text_table
-from winnowlab.files.heading import has_header
+from winnowlab.files.heading import has_header, stacked_names
 from winnowlab.files.options import ReadingOptions
-from winnowlab.files.spellings import TOTAL
 from winnowlab.files.table import Table
 
 FEWEST_BYTES = 2**20
@@ -38,10 +37,11 @@ def read_tall(
         has_quotes and (delimiter == b"\t" or delimiter + b' "' in sample)
     ):
         return None
-    if re.search(TOTAL.encode(), body[body.rfind(b"\n", 0, -1) :]):
-        return None
     head = [fields for _, fields in dialect.rows(sample, source, strict=False)]
-    if len(head) < 2 or len(set(map(len, head[:-1]))) > 1:
+    if len(head) < 2 or len(set(map(len, head[:-1]))) > 1 or stacked_names(head):
+        return None
+    last = [fields for _, fields in dialect.rows(body[body.rfind(b"\n", 0, -1) + 1 :], source, strict=False)]
+    if table_end(last, len(head[0])) < len(last) or any(map(word_of_totals, last)):
         return None
     named = has_header(head, expected) if options.header is None else options.header
     reader = _Reader(body, dialect, len(head[0]), named)

@@ -41,7 +41,7 @@ def random_output(seed, sparse):
 
 
 def expected_rows(output):
-    columns = [[None if np.isnan(value) else value for value in output.column(at)] for at in range(5)]
+    columns = [[None if np.isnan(value) else value for value in output.column_numbers(at)] for at in range(5)]
     columns[3], columns[4] = (
         output.originals[3].to_list(),
         [None if v is None else output.labels[4][int(v)] for v in columns[4]],
@@ -92,8 +92,8 @@ def test_libsvm_holds_the_numbers_and_names_the_rest(tmp_path, sparse, seed):
     output = dataclasses.replace(random_output(seed, sparse), weights=np.full(12, 2.0))
     notices = " ".join(write_table(output, tmp_path / "out.libsvm"))
     X, y = load_svmlight_file(tmp_path / "out.libsvm", zero_based=False)
-    assert_array_equal(X.toarray().T, [output.column(at) for at in range(3)])
-    assert_array_equal(y, output.column(4))
+    assert_array_equal(X.toarray().T, [output.column_numbers(at) for at in range(3)])
+    assert_array_equal(y, output.column_numbers(4))
     for lost in ["no names", f"left out: {output.names[3]}", f"0 is {output.labels[4][0]}", "Wrote nan", "weights"]:
         assert lost in notices
 

@@ -19,8 +19,26 @@ if TYPE_CHECKING:
 CellKind = Literal["nominal", "boolean", "date", "text", "written"]
 
 
+class HoldsNumbers:
+    """What a table that is read and one that is written have in common."""
+
+    numbers: Any
+
+    @property
+    def n_rows(self) -> int:
+        return int(self.numbers.shape[0])
+
+    @property
+    def sparse(self) -> bool:
+        return not isinstance(self.numbers, np.ndarray)
+
+    def column_numbers(self, position: int) -> Floats:
+        column = self.numbers[:, [position]].toarray()[:, 0] if self.sparse else self.numbers[:, position]
+        return np.asarray(column, np.float64)
+
+
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
-class Table:
+class Table(HoldsNumbers):
     """Every column of a source, the target included. Nothing is guessed yet about what a cell means."""
 
     source: str
@@ -40,18 +58,6 @@ class Table:
     textual: bool = False  # numbers were typed as text, so that their notation is open
     reading: Mapping[str, Any] = dataclasses.field(default_factory=dict)  # the options as given or guessed
     notices: tuple[str, ...] = ()
-
-    @property
-    def n_rows(self) -> int:
-        return int(self.numbers.shape[0])
-
-    @property
-    def sparse(self) -> bool:
-        return not isinstance(self.numbers, np.ndarray)
-
-    def column_numbers(self, position: int) -> Floats:
-        column = self.numbers[:, [position]].toarray()[:, 0] if self.sparse else self.numbers[:, position]
-        return np.asarray(column, np.float64)
 
     def cells(self, positions: Sequence[int]) -> list[pl.Series]:
         """These columns as the source holds them: strings as written from text, else in their own types."""

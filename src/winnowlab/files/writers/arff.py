@@ -36,7 +36,7 @@ def write_arff(output: Output, path: Path, relation: str) -> list[str]:
 def _type_and_texts(output: Output, position: int) -> tuple[str, pl.Series]:
     if output.kinds[position] == "nominal":
         labels = [_quoted(label) for label in output.labels[position]]
-        return f"{{{','.join(labels)}}}", labelled(output.column(position), labels)
+        return f"{{{','.join(labels)}}}", labelled(output.column_numbers(position), labels)
     if output.kinds[position] == "text":
         texts = output.originals[position].cast(pl.String)
         return "string", pl.Series([None if text is None else _quoted(text) for text in texts], dtype=pl.String)

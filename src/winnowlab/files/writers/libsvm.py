@@ -16,7 +16,7 @@ def write_libsvm(output: Output, path: Path) -> list[str]:
     features = sorted(set(range(len(output.names))) - {*left_out, output.target})
     classes, notices = _classes(output)
     cells = sparse_lines(output, features, plain_numbers(output), first=1, marks=(":", " ", "nan"))
-    if features and output.n_rows and not output.column(features[-1]).any():
+    if features and output.n_rows and not output.column_numbers(features[-1]).any():
         cells[0] = f"{cells[0]} {len(features)}:0".lstrip()  # Readers take the highest index for the width.
     lines = (classes + " " + cells).str.strip_chars_end()
     with path.open("wb") as file:
@@ -40,7 +40,7 @@ def write_libsvm(output: Output, path: Path) -> list[str]:
 def _classes(output: Output) -> tuple[pl.Series, list[str]]:
     if output.target is None:
         return pl.repeat("0", output.n_rows, eager=True), ["LIBSVM needs a class and there is none, so each is 0."]
-    numbers, labels = output.column(output.target), output.labels.get(output.target, ())
+    numbers, labels = output.column_numbers(output.target), output.labels.get(output.target, ())
     values = pl.Series(labels, dtype=pl.String).cast(pl.Float64, strict=False).to_numpy()
     if labels and np.isfinite(values).all() and len(set(values)) == len(labels):
         return labelled(numbers, labels).fill_null("nan"), []

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from winnowlab.core.arrays import Flags, Floats
-from winnowlab.files.table import labelled
+from winnowlab.files.table import HoldsNumbers, labelled
 
 Kind = Literal["numeric", "nominal", "date", "text"]
 
@@ -20,7 +20,7 @@ _LONG_WHOLE_NUMBER = r"^-?\d{16,}$"
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
-class Output:
+class Output(HoldsNumbers):
     """Columns to write: what each cell means and, where nothing changed it, how it went in."""
 
     names: tuple[str, ...]
@@ -34,27 +34,18 @@ class Output:
     weights: Floats | None = None  # that no column holds
     decimal: str = "."  # the mark in the verbatim columns
 
-    @property
-    def n_rows(self) -> int:
-        return int(self.numbers.shape[0])
-
-    @property
-    def sparse(self) -> bool:
-        return not isinstance(self.numbers, np.ndarray)
-
-    def column(self, position: int) -> Floats:
-        return np.asarray(self.numbers[:, [position]].toarray()[:, 0] if self.sparse else self.numbers[:, position])
-
     def of_kind(self, kind: Kind) -> list[int]:
         return [position for position, own in enumerate(self.kinds) if own == kind]
 
     def dates(self, position: int) -> pl.Series:
-        microseconds = pl.Series(np.round(self.column(position) * 1e6), nan_to_null=True)
+        microseconds = pl.Series(np.round(self.column_numbers(position) * 1e6), nan_to_null=True)
         return microseconds.cast(pl.Int64).cast(pl.Datetime("us"))
 
     def as_given(self) -> dict[int, pl.Series]:
         """Every column that is more than its numbers: the originals, and else labels and dates."""
-        columns = {at: labelled(self.column(at), self.labels[at]) for at in self.labels if at not in self.originals}
+        columns = {
+            at: labelled(self.column_numbers(at), self.labels[at]) for at in self.labels if at not in self.originals
+        }
         return {at: self.dates(at) for at in self.of_kind("date")} | columns | dict(self.originals)
 
     def typed(self) -> dict[int, pl.Series]:
@@ -67,7 +58,7 @@ class Output:
             if cells.dtype == pl.String and self.kinds[position] == "date":
                 columns[position] = self.dates(position)
             elif cells.dtype == pl.String and self.kinds[position] == "nominal":
-                columns[position] = cells.set(pl.Series(np.isnan(self.column(position))), None)
+                columns[position] = cells.set(pl.Series(np.isnan(self.column_numbers(position))), None)
         return columns
 
     def frame(self) -> pl.DataFrame:

@@ -26,6 +26,8 @@ def table(**columns):
         ("PassengerId", SHUFFLED * 7, "identifier"),
         ("order_no", SHUFFLED + 5000, "identifier"),
         ("hash", [f"{number * 7919:x}z" for number in SHUFFLED], "identifier"),
+        ("tweet", 10**18 + SHUFFLED * 7919, "identifier"),
+        ("Beleg", [f"{number * 3:04}" for number in SHUFFLED], "identifier"),
         ("comment", [f"the parcel came {number} days late" for number in SHUFFLED], "free text"),
         ("signup", [f"2024-03-{number % 28 + 1:02}" for number in SHUFFLED], "date"),
         ("order_date", 20240101 + SHUFFLED % 28, "date"),
@@ -44,6 +46,8 @@ def test_set_aside_until_it_is_used(name, cells, reason):
     ("name", "cells"),
     [
         ("population", SHUFFLED * 1013 + 20_000),
+        ("particles", 1e18 * (SHUFFLED + 1)),
+        ("hour", [f"{number % 24:02}00" for number in SHUFFLED]),
         ("income", np.sort(SHUFFLED) ** 2),
         ("rank", SHUFFLED + 1),
         ("paid", SHUFFLED),

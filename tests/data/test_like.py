@@ -31,7 +31,7 @@ def test_new_data_is_read_by_name_and_not_guessed_at(tmp_path, schema):
     data = load_like(path, schema, ["count", "code"], labelled=False)
     assert columns(data) == {"count": [1500, None, 2], "code": ["NA", "DE", None]}
     assert data.labels == {1: ("DE", "FR", "NA")}
-    assert data.notices == ("Took 1 cell of 'code' with a new label as missing: 'IT'.",)
+    assert data.notices == ("Found a new label, which steps and models take as missing, in 1 cell of 'code': 'IT'.",)
 
 
 def test_a_test_file_keeps_the_classes_and_may_lack_one(tmp_path, schema):

@@ -8,6 +8,7 @@ import pytest
 
 from tests.files.samples import classes, columns, content, read, saved, set_aside
 from winnowlab import InputError
+from winnowlab.data.like import load_like
 from winnowlab.data.load import load, load_with_table
 from winnowlab.files import limits, tall
 
@@ -54,6 +55,7 @@ SAVED_FORMS = {
     "thousands spaces": GERMAN.replace("1234", "1\u202f234"),
     "currency": CLEAN.replace("1.82", "$1.82").replace("-0.25", "($0.25)"),
     "percent": CLEAN.replace("1.82", "182%"),
+    "percent after a space": GERMAN.replace("1,82", "182 %").replace("1234,5", "123450 %").replace("0,25", "25 %"),
     "minus signs": CLEAN.replace("-0.25", "\u22120.25"),
     "trailing minus": CLEAN.replace("-0.25", "0.25-"),
     "separator hint": f"sep=;\n{GERMAN}",
@@ -304,3 +306,30 @@ def test_a_last_row_with_little_in_it_is_no_note(tmp_path, monkeypatch, fewest_b
     assert (count("New York,,,\n"), count("Source: census,,,\n"), count("Total,9,9,\n")) == (7, 6, 6)
     with pytest.raises(InputError, match="line 8: 1 field"):
         count("New York\n")
+
+
+@pytest.mark.parametrize("form", ["{} kg", "{}kg", "{} m²", "{}\u00a0EUR", "EUR {}", "R${}", "{} mg/dl", "{}°C"])
+def test_numbers_that_share_a_unit_are_numbers(tmp_path, form):
+    cells = [form.format(f"{row},5") for row in range(8)]
+    text = "size;n;class\n" + "".join(f"{cell};1;{'xy'[row % 2]}\n" for row, cell in enumerate([*cells, "n/a"]))
+    data = read(tmp_path, text, target="class")
+    assert columns(data)["size"] == [*(row + 0.5 for row in range(8)), None]
+    assert "as numbers of" in data.notices[0]
+    assert set(read(tmp_path, text, target="class", nominal="size").labels[0]) == set(cells)
+    assert columns(load_like(saved(tmp_path, f"size;n;class\n{cells[3]};1;x\n"), data.schema))["size"] == [3.5]
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [["36 months", "60 months"], [*(f"{size} kg" for size in range(8)), "500 g"], [f"{house}a" for house in range(8)]],
+)
+def test_a_scale_mixed_units_and_codes_stay_labels(tmp_path, cells):
+    text = "size,n,class\n" + "".join(f"{cell},1,x\n{cell},2,y\n" for cell in cells)
+    assert set(read(tmp_path, text, target="class").labels[0]) == set(cells)
+
+
+def test_a_full_stop_makes_no_new_label_nor_does_another_way_to_write_a_flag(tmp_path):
+    data = read(tmp_path, "paid,class\nTRUE,>50K\nFALSE,<=50K\nTRUE,>50K.\nTRUE,>50K\n", target="class")
+    assert classes(data) == [">50K", "<=50K", ">50K", ">50K"]
+    later = load_like(saved(tmp_path, "paid,class\n0,<=50K.\n1,>50K.\n"), data.schema)
+    assert content(later) == ({"paid": ["FALSE", "TRUE"]}, ["<=50K", ">50K"])

@@ -38,19 +38,21 @@ _MAY_MATCH = re.compile(rf"{_WHO}|{_NUMBER}|pk|mrn|ssn|mail|phone|iban|index|row
 
 _FEW_CODES = 20  # An id with fewer values, such as a region's, is a label, unless it names a person.
 _MANY_CODES = 50
+_LEADING_COLUMNS = 3  # where an id stands, whatever its name
 
 
 def suspects(table: Table) -> list[int]:
     """The columns of plain numbers that are worth a closer look."""
     if table.bare:
         return []
-    found = {0, *table.unnamed} | {
+    found = {*range(min(_LEADING_COLUMNS, len(table.names))), *table.unnamed} | {
         at for at, name in enumerate(table.names) if table.named and _MAY_MATCH.search(name.lower())
     }
     if not table.sparse:
         head = table.numbers[:5]
         with np.errstate(invalid="ignore"):
             found.update(np.flatnonzero((np.abs(np.diff(head, axis=0)) == 1).all(axis=0)).tolist())
+            found.update(np.flatnonzero((head >= 1e14).any(axis=0)).tolist())
     return sorted(found - table.kinds.keys())
 
 
@@ -145,11 +147,23 @@ def _identifies(column: Column) -> bool:
         if count >= fewest or share > 0.9:
             return True
     if column.type.kind == "numeric":
-        return share >= 0.9 and _leads_as_serial_number(column)
+        return share >= 0.9 and (_leads_as_serial_number(column) or (count >= 10 and _is_written_as_code(column)))
     if share >= 0.9:
         return count >= 10
     has_digits = np.mean([bool(re.fullmatch(r"\S*\d\S*", label)) for label in column.type.labels[:1000]])
     return count > _MANY_CODES and (share > 0.5 or (share >= 0.05 and bool(has_digits > 0.7)))
+
+
+def _is_written_as_code(column: Column) -> bool:
+    """Whether whole numbers are padded with zeros, as 007 is, or have more digits than anything measured."""
+    if column.table.sparse:
+        return False
+    cells = [str(cell).strip() for cell in column.table.cells([column.position])[0].drop_nulls().head(200)]
+    lengths = [len(cell) for cell in cells if cell.isdecimal()]
+    if len(lengths) < 0.9 * len(cells):
+        return False
+    is_padded = min(lengths) == max(lengths) >= 3 and any(cell.startswith("0") for cell in cells)
+    return is_padded or min(lengths) >= 15
 
 
 def _leads_as_serial_number(column: Column) -> bool:

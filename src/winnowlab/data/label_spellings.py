@@ -16,6 +16,7 @@ from winnowlab.files.table import number_text
 _GENOTYPE = re.compile(r"([a-z])\1", re.IGNORECASE)  # AA, Aa and aa differ in nothing but case
 _UNSEEN = dict.fromkeys(map(ord, "\0\u200b\ufeff"))
 _CODE = re.compile(r"[A-Z]{2,5}")
+_FLAGS = dict.fromkeys(("true", "wahr", "vrai"), "1") | dict.fromkeys(("false", "falsch", "faux"), "0")
 _ANSWERS = {"YES", "NO", "TRUE", "FALSE", "LOW", "HIGH", "MALE", "GOOD", "BAD", "POS", "NEG", "PASS", "FAIL"}
 
 
@@ -57,7 +58,8 @@ def match_labels(column: Column, wanted: ColumnType, options: ReadingOptions) ->
     unseen, notice = cells[is_new[cells]], ""
     if len(unseen):
         examples = listing(sorted(repr(column.type.labels[number]) for number in np.unique(unseen)), 3)
-        notice = f"Took {counted(len(unseen), 'cell')} of {column.name!r} with a new label as missing: {examples}."
+        where = f"{counted(len(unseen), 'cell')} of {column.name!r}"
+        notice = f"Found a new label, which steps and models take as missing, in {where}: {examples}."
     return column.relabelled(found, wanted.labels).replace(notice=notice)
 
 
@@ -84,15 +86,17 @@ def _missing_labels(spellings: Sequence[str], options: ReadingOptions) -> set[st
 def _key(label: str) -> str:
     if _GENOTYPE.fullmatch(label):
         return label
-    return " ".join(unicodedata.normalize("NFC", label).translate(_UNSEEN).split()).casefold()
+    key = " ".join(unicodedata.normalize("NFC", label).translate(_UNSEEN).split()).casefold()
+    return key.removesuffix(".") if key[-2:-1].isalnum() else key
 
 
 def _loose_key(label: str) -> str:
-    """As `_key`, and the same for 1 and 1.0, as one format may keep as a number what another wrote as text."""
+    """As `_key`, and the same for 1, 1.0 and TRUE, as each format has its own way to write them."""
+    key = _key(label.strip())
     try:
-        return number_text(float(label)) if len(label) < 16 else _key(label.strip())
+        return number_text(float(label)) if len(label) < 16 else key
     except ValueError:
-        return _key(label.strip())
+        return _FLAGS.get(key, key)
 
 
 def _in_order(labels: list[str]) -> tuple[str, ...]:

@@ -23,12 +23,12 @@ def guess_columns(
     """These columns, any others in which `1.234` may be a thousand and more, and the file's decimal mark."""
     vocabulary, decimal = None, options.decimal
     if positions:
-        vocabulary = Vocabulary(table, positions, options.missing)
+        vocabulary = Vocabulary(table, {at: forced.get(at) for at in positions}, options.missing)
     has_points, unclear = _plain_numbers(table, set(positions))
     mark = decimal or (file_mark(table, vocabulary, has_points) if vocabulary else "." if has_points else None)
     if unclear and (mark == "," or (mark is None and table.reading.get("delimiter") == ";")):
         positions = [*positions, *unclear]
-        vocabulary = Vocabulary(table, positions, options.missing)
+        vocabulary = Vocabulary(table, {at: forced.get(at) for at in positions}, options.missing)
         mark = decimal or file_mark(table, vocabulary, has_points)
     if vocabulary is None:
         return {}, mark
@@ -36,7 +36,7 @@ def guess_columns(
 
 
 def read_columns_as(table: Table, types: Mapping[int, ColumnType], options: ReadingOptions) -> dict[int, Column]:
-    vocabulary = Vocabulary(table, list(types), options.missing)
+    vocabulary = Vocabulary(table, {at: wanted.kind for at, wanted in types.items()}, options.missing)
     # A source of true numbers had no decimal mark to remember.
     mark = options.decimal or file_mark(table, vocabulary, _plain_numbers(table, set(types))[0])
     columns = {}
@@ -57,7 +57,7 @@ def _guess(
 ) -> Column:
     if kind in (None, "numeric"):
         marks = fitting_marks(vocabulary, position)
-        if kind or looks_numeric(vocabulary, position, marks[0]):
+        if kind or vocabulary.units.get(position) or looks_numeric(vocabulary, position, marks[0]):
             own = marks[0] if len(marks) == 1 and not options.decimal else mark
             column = numeric_column(table, vocabulary, position, own)
             column = column.replace(type=ColumnType(notation=None if own == mark else own))

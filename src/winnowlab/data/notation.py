@@ -50,7 +50,9 @@ def numeric_column(table: Table, vocabulary: Vocabulary, position: int, decimal:
             f"{table.place(row, position)}: {vocabulary.spelling(position, row)!r} may be {values[row]:g} or"
             f" {vocabulary.numbers(',')[codes[row]]:g}; give the decimal mark with --decimal '.' or --decimal ','"
         )
-    return Column(table, position, ColumnType(), values, doubt)
+    unit = vocabulary.units.get(position)
+    notice = f"Read {table.names[position]!r} as numbers of {unit!r}; --nominal undoes that." if unit else ""
+    return Column(table, position, ColumnType(), values, doubt, notice)
 
 
 def looks_numeric(vocabulary: Vocabulary, position: int, mark: str) -> bool:

@@ -1,13 +1,15 @@
 """Columns of text as numbers into one vocabulary, so that each spelling is looked at only once."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 from winnowlab.core.arrays import Flags, Floats, Ints
+from winnowlab.data.schema import Kind
+from winnowlab.data.units import without_unit
 from winnowlab.files.spellings import DATE, MISSING_NUMBER, folded, number_pattern
 from winnowlab.files.table import Table
 
@@ -15,8 +17,15 @@ from winnowlab.files.table import Table
 class Vocabulary:
     """The distinct cells of some columns. Working on them all at once keeps a wide table quick."""
 
-    def __init__(self, table: Table, positions: Sequence[int], missing: Sequence[str] | None) -> None:
-        cells = pl.concat([column.cast(pl.String).alias("") for column in table.cells(positions)]).fill_null("")
+    def __init__(self, table: Table, kinds: Mapping[int, Kind | None], missing: Sequence[str] | None) -> None:
+        """`kinds` has the columns, each with what it is known to hold."""
+        positions = list(kinds)
+        columns = [column.cast(pl.String).alias("") for column in table.cells(positions)]
+        self.units: dict[int, str] = {}
+        for place, (position, kind) in enumerate(kinds.items()):
+            if kind in (None, "numeric") and position in table.kinds:
+                columns[place], self.units[position] = without_unit(columns[place], is_numeric=kind == "numeric")
+        cells = pl.concat(columns).fill_null("")
         self.spellings = cells.unique()
         codes = cells.cast(pl.Enum(self.spellings)).to_physical().to_numpy().reshape(len(positions), -1)
         self.codes = dict(zip(positions, codes, strict=True))

@@ -97,3 +97,8 @@ def test_the_words_of_the_sms_corpus_are_written_sparse(tmp_path):
     again = load(prepared.write(tmp_path / "sms.arff").path)
     assert (again.sparse, again.n_rows, again.n_features, len(again.values.cells)) == (True, 5574, 1832, 66197)
     assert again.names == prepared.data.names
+
+
+def test_a_numeric_target_that_came_as_a_vector_is_written():
+    outcome = np.arange(40) * 1.25
+    assert prepare(np.eye(40)[:, :2], target=outcome).to_frame()[:, -1].to_list() == outcome.tolist()

@@ -121,3 +121,33 @@ def test_the_words_that_mark_spam(winnowlab):
     winnowlab("apply spam.json sms --out words.parquet")
     frame = pl.read_parquet("words.parquet")
     assert (frame.shape, set(frame.filter(claim=1)[:, -1])) == ((5574, 21), {"spam"})
+
+
+def test_apply_finds_respelled_names_and_points_out_new_labels(winnowlab):
+    winnowlab(f"{SELECT} --save chosen.json")
+    Path("next.csv").write_text("PLAN,Calls\nsilver,1\ngold,2\n")
+    assert "'silver'" in winnowlab("apply chosen.json next.csv --out out.csv").err
+    assert rows("out.csv") == [["calls", "plan"], ["1", "silver"], ["2", "gold"]]
+
+
+def test_the_output_names_the_columns_that_steps_changed(winnowlab):
+    assert "Steps changed values in calls." in winnowlab(f"{SELECT} -s scale --out small.csv").err
+    assert "Steps changed" not in winnowlab(f"{SELECT} -s impute --out small.csv").err
+
+
+def test_the_target_picks_a_column_of_the_labels_file(winnowlab):
+    Path("genes.tsv").write_text("gene\ts1\ts2\ts3\ts4\nTP53\t1.5\t7.5\t1.25\t8\nMYC\t3\t2.5\t4\t3.5\n")
+    Path("samples.csv").write_text("sample,site,status\ns4,a,ill\ns3,a,well\ns2,b,ill\ns1,b,well\n")
+    options = "--transpose --labels samples.csv --id sample --target status"
+    winnowlab(f"select genes.tsv {options} -m fisher -k 1 --folds 0 --out out.csv")
+    assert rows("out.csv") == [["TP53", "status"], ["1.5", "well"], ["7.5", "ill"], ["1.25", "well"], ["8", "ill"]]
+
+
+@pytest.mark.parametrize("command", ["prepare", "select -m forest_importance -k 1 --folds 0"])
+def test_a_numeric_target_is_written_as_numbers(winnowlab, command):
+    prices = [row * 1.25 for row in range(40)]
+    Path("homes.csv").write_text(
+        "rooms;price\n" + "".join(f"{price // 9:.0f};{price}\n" for price in prices).replace(".", ",")
+    )
+    winnowlab(f"{command} homes.csv --target price --out out.parquet")
+    assert pl.read_parquet("out.parquet")["price"].to_list() == prices

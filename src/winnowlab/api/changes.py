@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from winnowlab.core.arrays import Flags, Floats
+from winnowlab.core.errors import listing
 from winnowlab.data.dataset import Dataset
 from winnowlab.data.matrix import Matrix
 from winnowlab.prepare.edits import gap_counts
@@ -29,6 +30,10 @@ class Changes(NamedTuple):
         filled = np.flatnonzero(~rewritten & (gap_counts(new) < gap_counts(old))).tolist()
         gaps = {read[column]: np.isnan(_column(old, column)) for column in filled}
         return cls(before, after, read, set(itertools.compress(read, rewritten)), gaps)
+
+    def notices(self) -> list[str]:
+        changed = [name for name in self.read if name in self.rewritten or name in self.filled]
+        return [f"Steps changed values in {listing(changed)}."] if changed else []
 
     def values(self, name: str) -> Floats:
         return _column(self.after.values, int(self.after.positions([name])[0]))

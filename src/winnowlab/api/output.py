@@ -87,9 +87,13 @@ class OutputMaker:
         if self.target is None:
             return {}
         before, after = self.changes.before, self.changes.after
-        column = self._nominal(
-            self._cells([self.target])[0], after.target.classes, after.y != before.y, after.y.astype(float)
-        )
+        if after.target.numeric:
+            column = self._others([self.target])[self.target]
+            if not np.array_equal(after.outcome, before.outcome):
+                column = _Column(values=after.outcome)
+        else:
+            cells = self._cells([self.target])[0]
+            column = self._nominal(cells, after.target.classes, after.y != before.y, after.y.astype(float))
         # Classes that were joined to delimited text may have come from a workbook.
         is_joined = self.table.target is not None and self.table.reading.get("format") == "delimited"
         return {self.target: column._replace(copied=column.copied and not is_joined)}

@@ -87,7 +87,7 @@ def prepare(
     if before.target is NO_TARGET and resolved:
         after = noted(after, "No target is named, so the steps took every column for a feature; --target spares one.")
     if before.target is not NO_TARGET and (before.target.name not in table.names or before.target.name in before.names):
-        table = _with_classes(table, before)
+        table = _with_target(table, before)
         target = dataclasses.replace(before.target, name=table.names[-1])
         before, after = before.replace(target=target), after.replace(target=target)
     columns = _columns(table, before, after, passed)
@@ -96,10 +96,12 @@ def prepare(
     )
 
 
-def _with_classes(table: Table, data: Dataset) -> Table:
-    """Classes that came as a vector become a column."""
+def _with_target(table: Table, data: Dataset) -> Table:
+    """A target that came as a vector becomes a column."""
     numbers = np.full((table.n_rows, 1), np.nan)
-    numbers[data.row_numbers, 0] = data.y
+    numbers[data.row_numbers, 0] = data.outcome if data.target.numeric else data.y
+    if data.target.numeric:
+        return table.with_column(Table("", (data.target.name,), numbers), 0)
     return table.with_column(Table("", (data.target.name,), numbers, {0: "nominal"}, {0: data.target.classes}), 0)
 
 

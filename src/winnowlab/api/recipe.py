@@ -110,10 +110,10 @@ class Recipe:
         has_target = target in table.names and target not in (*self.schema.features, *self.names)
         last = (target,) if has_target else ()
         names = (*passed_columns(passed, table.names, self.names, self.needs, last), *self.names, *last)
-        output = OutputMaker(table, self.schema, Changes.between(before, after), target if has_target else None)
-        notices = [*self.notices, *(() if isinstance(data, Table) else table.notices)]
-        if self.transforms or self.projection:
-            notices += after.notices[len(table.notices) :]
+        changes = Changes.between(before, after)
+        output = OutputMaker(table, self.schema, changes, target if has_target else None)
+        # A Table is the one that the selection was made on, which has said how it was read.
+        notices = [*self.notices, *(() if isinstance(data, Table) else after.notices), *changes.notices()]
         notices += write_table(output.output(names), path)
         return Written(os.fspath(path), table.n_rows, names, tuple(notices))
 

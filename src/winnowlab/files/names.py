@@ -1,8 +1,24 @@
 """Column names as people leave them: empty, repeated, or padded."""
 
+import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 
 from winnowlab.core.errors import listing
+
+
+def respelled(names: Sequence[str], expected: Sequence[str]) -> tuple[str, ...]:
+    """The names, but an expected one in place of the only name that differs from it in case or white space."""
+    lacking, spare = set(expected).difference(names), set(names).difference(expected)
+    if not (lacking and spare):
+        return tuple(names)
+    wanted, offered = Counter(map(_plain, lacking)), Counter(map(_plain, spare))
+    spellings = {key: name for name in lacking if wanted[key := _plain(name)] == offered[key] == 1}
+    return tuple([spellings.get(_plain(name), name) if name in spare else name for name in names])
+
+
+def _plain(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 def distinct_names(header: Sequence[str]) -> tuple[tuple[str, ...], tuple[str, ...]]:

@@ -4,10 +4,11 @@ import dataclasses
 from collections.abc import Sequence
 from pathlib import Path
 
-from winnowlab.core.errors import InputError
+from winnowlab.core.errors import InputError, listing
 from winnowlab.files.content import as_utf8, read_content, source_name
 from winnowlab.files.formats import binary_format, text_format
 from winnowlab.files.joining import with_labels
+from winnowlab.files.names import respelled
 from winnowlab.files.options import Format, ReadingOptions
 from winnowlab.files.table import Table
 
@@ -21,7 +22,7 @@ _ONLY_FOR: dict[str, tuple[Format, ...]] = {
 def read_table(path: str, options: ReadingOptions, expected: Sequence[str] = (), target: str | None = None) -> Table:
     """The `expected` names tell a header from data, and `target` picks the column of a labels file."""
     content, source = read_content(path), source_name(path)
-    table = _parse(content, source, options, expected)
+    table = _with_expected_names(_parse(content, source, options, expected), expected)
     if options.transpose and table.kinds.get(0) == "written" and table.cells([0])[0].is_unique().all():
         table = table.replace(reading={**table.reading, "id": table.names[0]})  # the samples' names
     if options.labels is None:
@@ -32,6 +33,13 @@ def read_table(path: str, options: ReadingOptions, expected: Sequence[str] = (),
     else:
         content, source = read_content(str(options.labels)), source_name(str(options.labels))
     return with_labels(table, _labels(content, source, own, options.id, table.n_rows), options.id, target)
+
+
+def _with_expected_names(table: Table, expected: Sequence[str]) -> Table:
+    if not (expected and table.named) or (names := respelled(table.names, expected)) == table.names:
+        return table
+    pairs = [f"{own!r} for {name!r}" for own, name in zip(table.names, names, strict=True) if own != name]
+    return table.replace(names=names, notices=(*table.notices, f"Took the column {listing(pairs, 3)}."))
 
 
 def _labels(content: bytes, source: str, options: ReadingOptions, key: str | None, n_rows: int) -> Table:

@@ -63,7 +63,7 @@ def select(
     for group in (columns, model, splitting, running, reading):
         options |= group.keywords()
     with showing_progress():
-        table = table_of(data, ReadingOptions.of(reading.keywords()))
+        table = table_of(data, ReadingOptions.of(reading.keywords()), target=columns.target)
         passed_columns(passed, table.names, (), ())
         if budget and budget > 0:  # Starting and reading count too.
             budget = max(budget - (time.monotonic() - started), 1e-3)

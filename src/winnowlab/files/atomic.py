@@ -64,6 +64,15 @@ def write_text(path: PathLike, text: str, inputs: Iterable[object] = ()) -> None
         draft.write_text(text, encoding="utf-8", newline="")
 
 
+def made_folder(path: PathLike) -> Path:
+    folder = Path(path).expanduser().absolute()
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot make the folder {path}: {error.strerror}; name another") from error
+    return folder
+
+
 def _real(path: PathLike) -> Path:
     return Path(os.path.realpath(Path(path).expanduser()))
 

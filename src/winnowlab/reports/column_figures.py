@@ -13,6 +13,7 @@ from winnowlab.reports.canvas import BLUE, FAINT, GREY, INK, MOST_ROWS, MUTED, O
 from winnowlab.reports.display import cell_text
 from winnowlab.searches.trace import Trace
 
+BOX_CAPTION = "A box spans the quartiles, with the median; whiskers reach up to 1.5 boxes on, and rings lie beyond."
 _MOST_MARKED = 70  # points on a curve
 
 
@@ -106,7 +107,7 @@ def search_path(trace: Trace) -> Figure:
 
 @styled()
 def boxes(samples: Mapping[str, Floats], label: str, note: str = "") -> Figure:
-    """A box for each sample: quartiles and median, whiskers to 1.5 times the box, and the values beyond."""
+    """A box for each sample."""
     row = canvas.ROW * (1.8 if len(samples) <= 12 else 1)
     axes = canvas.row_axes(list(samples), label, row=row, note=note)
     for place, sample in enumerate(samples.values()):
@@ -123,7 +124,9 @@ def boxes(samples: Mapping[str, Floats], label: str, note: str = "") -> Figure:
     return canvas.figure_of(axes)
 
 
-def _column_rows(names: Sequence[str], label: str, value_width: float, marked: Flags | None, key: Sequence[str]) -> Axes:
+def _column_rows(
+    names: Sequence[str], label: str, value_width: float, marked: Flags | None, key: Sequence[str]
+) -> Axes:
     note = f"The first {MOST_ROWS} of {len(names):,} columns." if len(names) > MOST_ROWS else ""
     has_key = marked is not None and not marked[:MOST_ROWS].all()
     axes = canvas.row_axes(

@@ -9,7 +9,7 @@ from winnowlab.reports.display import Grid
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_LONGEST_PREFIX = 80  # of a file's name
+_LONGEST_NAME = 100  # of a file
 
 
 class Chart(NamedTuple):
@@ -17,6 +17,7 @@ class Chart(NamedTuple):
     title: str
     caption: str
     draw: Callable[[], "Figure"]
+    name: str = ""  # of its files, where that is not the kind
 
 
 class Table(NamedTuple):
@@ -51,12 +52,16 @@ class Page(NamedTuple):
         """Each part with a name that is safe for a file. No two figures share one, nor do two tables."""
         taken: set[tuple[type, str]] = set()
         for section in self.sections:
-            prefix = "-".join(re.findall(r"[a-z0-9_]+", section.prefix.lower()))[:_LONGEST_PREFIX]
             for part in section.parts:
-                stem = name = "" if isinstance(part, str) else f"{prefix}-{part.kind}".lstrip("-")
+                stem = name = "" if isinstance(part, str) else _stem(section, part)
                 number = 1
                 while name and (type(part), name) in taken:
                     number += 1
                     name = f"{stem}-{number}"
                 taken.add((type(part), name))
                 yield section, name, part
+
+
+def _stem(section: Section, part: Chart | Table) -> str:
+    own = (isinstance(part, Chart) and part.name) or part.kind
+    return "-".join(re.findall(r"[a-z0-9_]+", f"{section.prefix} {own}".lower()))[-_LONGEST_NAME:].lstrip("-")

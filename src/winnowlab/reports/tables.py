@@ -50,7 +50,15 @@ def as_latex(grid: Grid, formats: Sequence[str] = ()) -> str:
     if rest := rest_in_words(grid):
         rows.append(rf"\multicolumn{{{len(sides)}}}{{l}}{{{rest}}} \\")
     header = _latex_row([printable(title) for title in grid.header])
-    lines = (rf"\begin{{tabular}}{{{sides}}}", r"\toprule", header, r"\midrule", *rows, r"\bottomrule", r"\end{tabular}")
+    lines = (
+        rf"\begin{{tabular}}{{{sides}}}",
+        r"\toprule",
+        header,
+        r"\midrule",
+        *rows,
+        r"\bottomrule",
+        r"\end{tabular}",
+    )
     return "\n".join(lines) + "\n"
 
 

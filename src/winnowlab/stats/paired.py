@@ -95,10 +95,15 @@ def corrected_t_test(a: ArrayLike, b: ArrayLike, test_to_train: float, alpha: fl
         raise InputError(f"test_to_train is {test_to_train!r}; give test rows over training rows, such as 1 / 9")
     differences = as_differences(a, b, least=2)
     mean, df = float(differences.mean()), len(differences) - 1
-    error = math.sqrt((1 / len(differences) + test_to_train) * differences.var(ddof=1))
+    error = corrected_error(differences, test_to_train)
     statistic = standardised(mean, error)
     margin = error * float(stdtrit(df, 1 - alpha / 2))
     return CorrectedT(mean, mean - margin, mean + margin, statistic, df, float(2 * stdtr(df, -abs(statistic))))
+
+
+def corrected_error(by_split: Floats, test_to_train: float) -> float:
+    """The standard error of a mean over splits that share training rows."""
+    return math.sqrt((1 / len(by_split) + test_to_train) * by_split.var(ddof=1))
 
 
 def standardised(difference: float, error: float) -> float:

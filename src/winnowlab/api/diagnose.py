@@ -1,0 +1,135 @@
+"""Looking for noise among the columns."""
+
+import dataclasses
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, Unpack
+
+import numpy as np
+
+from winnowlab.api.job import JobOptions, describe, start_job, whole_number
+from winnowlab.api.rank import DEFAULT_RANKER
+from winnowlab.api.reported import Reported
+from winnowlab.catalog.resolve import resolve
+from winnowlab.core.arrays import Floats, Ints
+from winnowlab.core.errors import InputError, listing
+from winnowlab.core.frames import make_frame
+from winnowlab.core.pool import threads
+from winnowlab.data.giveaways import giveaway_notices
+from winnowlab.rankers.base import Ranker
+from winnowlab.reports import diagnosis as wording
+from winnowlab.reports.display import Block, Grid
+from winnowlab.studies.diagnosis import CLEAR, Findings, Sizes, Verdict, diagnose_data
+from winnowlab.studies.resampling import Resampling
+from winnowlab.validation.folds import DEFAULT_FOLDS
+
+if TYPE_CHECKING:
+    from winnowlab.reports.outline import Page
+
+_SMALL_DATA, _SMALL_DATA_REPEATS, _HOLDOUT_REPEATS = 1000, 3, 20
+_SIZES_SHOWN = 12
+
+
+@dataclasses.dataclass(frozen=True, eq=False, repr=False)
+class Diagnosis(Reported):
+    """The held-out score against the number of top columns. `findings` has every figure."""
+
+    findings: Findings
+    source: str
+    about: str
+    notices: tuple[str, ...] = ()
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.findings.verdict
+
+    @property
+    def suspects(self) -> list[str]:
+        """The columns that are suspected of being noise, the best first. There are none unless the curve falls."""
+        return list(self.findings.suspects)
+
+    @property
+    def sizes(self) -> Ints:
+        return self.findings.sizes
+
+    @property
+    def scores(self) -> Floats:
+        """The mean held-out score at each of `sizes`."""
+        return self.findings.means
+
+    def to_frame(self) -> Any:
+        """A row for each size, with its score and the band."""
+        return make_frame(self._curve)
+
+    def to_json(self) -> dict[str, Any]:
+        found = self.findings
+        return {
+            "verdict": found.verdict,
+            "conclusion": " ".join(wording.conclusions(found)),
+            "suspects": found.suspects,
+            **{name: getattr(found, name) for name in ("ranker", "learner", "measure", "scheme", "peak", "enough")},
+            **{name: getattr(found, name) for name in ("fall", "fall_error", "without_columns", "ranked")},
+            "curve": self._curve,
+            "notices": self.notices,
+        }
+
+    def blocks(self) -> Iterator[Block]:
+        found = self.findings
+        yield from wording.conclusions(found)
+        if found.suspects:
+            yield f"Suspected noise, the worst first: {listing(found.suspects[::-1])}."
+        spaced = np.geomspace(1, len(found.sizes), _SIZES_SHOWN).round().astype(np.int64) - 1
+        shown = {*found.sizes[spaced].tolist(), found.peak, found.enough}
+        rows = [
+            (size, mean, f"{low:.3f} to {high:.3f}" if low <= high else "", "peak" * (size == found.peak))
+            for size, mean, low, high in wording.curve_grid(found).rows
+            if size in shown and isinstance(low, float) and isinstance(high, float)
+        ]
+        yield Grid(("Columns", found.measure, "Band", ""), rows)
+        yield self.about
+        yield wording.procedure(found)
+
+    @property
+    def _curve(self) -> dict[str, Any]:
+        means, errors = self.scores, self.findings.errors
+        band = {"low": means - CLEAR * errors, "high": means + CLEAR * errors}
+        return {"size": self.sizes, "score": means, "standard_error": errors, **band}
+
+    def _page(self) -> "Page":
+        return wording.diagnosis_page(self.findings, self.source, self.about, self.notices)
+
+
+def diagnose(
+    data: Any,
+    method: Any = DEFAULT_RANKER,
+    *,
+    sizes: Sizes = "auto",
+    repeats: int | None = None,
+    holdout: float | None = None,
+    test: Any = None,
+    **options: Unpack[JobOptions],
+) -> Diagnosis:
+    """Score a learner on the top 1, 2, ... columns, ranked inside each split, and say whether the rest are noise.
+
+    Args:
+        data: Whatever `read` takes, or a Dataset.
+        method: A ranker, as text or an object, or a function `(X, y) -> scores`.
+        sizes: "all", a list, or "auto": every size up to 64 columns, and ever wider steps with more.
+        repeats: By default 20 for `holdout`; for folds, 3 under 1,000 rows and else 1.
+        holdout: Test on this share of the rows, in place of folds.
+        test: Test on this table, or this pair `(X, y)`, in place of folds.
+        options: `learner`, `measure`, `steps`, `keep`, `seed`, `jobs`, `folds` as in `evaluate`, and those of `read`.
+    """
+    ranker = resolve(method, Ranker)
+    ways = {"folds": options.get("folds"), "holdout": holdout, "test": test}
+    if len(given := [name for name, way in ways.items() if way is not None]) > 1:
+        raise InputError(f"{' and '.join(given)} each say how to split the rows; give one of them")
+    with threads(options.get("jobs")):
+        job = start_job(data, test, **options)
+        if repeats is None:
+            is_small = job.data.n_rows < _SMALL_DATA and test is None
+            repeats = _HOLDOUT_REPEATS if holdout else _SMALL_DATA_REPEATS if is_small else 1
+        folds = DEFAULT_FOLDS if job.folds is None else job.folds
+        resampling = Resampling(folds, whole_number("repeats", repeats), holdout)
+        found = diagnose_data(job.data, ranker, job.context, resampling, steps=job.steps, test=job.test, sizes=sizes)
+        notices = (*found.notices, *giveaway_notices(job.data))
+    return Diagnosis(found, job.data.source, describe(job.data), notices)

@@ -1,0 +1,28 @@
+"""The option `--report`."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated
+
+from cyclopts import Parameter
+
+if TYPE_CHECKING:
+    from winnowlab.api.reported import Reported
+
+Report = Annotated[
+    str | None,
+    Parameter(help="Write a report: a file that ends in `.html`, or a folder, which also gets each figure and table."),
+]
+
+
+def check_report(path: str | None, inputs: Sequence[object]) -> None:
+    if path is not None:
+        from winnowlab.reports import write
+
+        write.check_report(path, inputs)
+
+
+def write_report(result: "Reported", path: str | None) -> None:
+    from winnowlab.cli.output import notify
+
+    if path is not None:
+        notify([f"The report is in {result.report(path)}."])

@@ -106,6 +106,45 @@ def test_a_spent_budget_still_gives_a_selection(customers):
         wl.select(customers, "gini", target="left", budget=5)
 
 
+def test_copies_of_a_row_do_not_test_each_other():
+    rng = np.random.default_rng(0)
+    X, y = np.tile(rng.normal(size=(200, 6)), (2, 1)), np.tile(rng.integers(2, size=200), 2)
+    found = wl.evaluate(X, "all", target=y)
+    assert abs(found.mean - 0.5) < 0.1
+    assert "200 repeated rows" in found.notices[0]
+    assert wl.compare([(X, y)], ["all"]).to_frame()["auc"][0] == pytest.approx(found.mean)
+    assert wl.evaluate(X, "all", target=y, groups="none").mean > 0.9
+    assert not wl.evaluate(X[:, :3] > 0, "all", target=y).notices
+
+
+def test_leaving_one_out_on_noise_is_at_chance():
+    tables = np.random.default_rng(0).normal(size=(5, 60, 3))
+    aucs = [wl.evaluate(X, "all", target=np.arange(60) % 2, folds="loo", learner="c45").mean for X in tables]
+    assert abs(np.mean(aucs) - 0.5) < 0.1
+
+
+@pytest.mark.parametrize("method", ["top(gini)", "one_r", "wrapper(learner=naive_bayes)"])
+def test_a_few_distinct_times_are_enough(customers, method):
+    assert len(wl.evaluate(customers, method, target="left", time=np.arange(120) // 30).folds) == 3
+
+
+def test_a_given_positive_class_counts_among_three():
+    options = {"learner": "naive_bayes", "measure": "recall", "k": 1}
+    recalls = wl.evaluate("builtin:wine", "gini", **options).by_class()["recall"]
+    for label in list(recalls)[:3]:
+        assert wl.evaluate("builtin:wine", "gini", positive=label, **options).mean == recalls[label]
+
+
+def test_a_test_set_may_not_share_groups_or_bring_new_classes(customers):
+    monthly = pd.concat([customers] * 3)
+    with pytest.raises(wl.InputError, match="shares 120 groups of 'customer_id'"):
+        wl.evaluate(monthly, "all", target="left", test=customers)
+    with pytest.raises(wl.InputError, match="has the class '2', and training has '0', '1'"):
+        wl.evaluate(customers, "all", target="left", test=customers.assign(left=customers.left * 2))
+    with pytest.raises(wl.InputError, match="one or the other"):
+        wl.evaluate(customers, "all", target="left", test=customers, folds=3)
+
+
 def test_names_stay_text_in_a_terminal_and_a_notebook():
     frame = pd.DataFrame({"<b>[red]\x1b[2J": np.arange(20) % 4, "y": np.arange(20) % 2})
     rankings = wl.rank(frame, "gini", target="y")

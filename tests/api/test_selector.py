@@ -27,8 +27,15 @@ def test_a_grid_search_tunes_nested_parameters():
     best = search.best_estimator_["selector"]
     assert best.k == 6
     assert best.get_params()["method__neighbors"] == search.best_params_["selector__method__neighbors"]
-    np.testing.assert_array_equal(best.scores_, wl.rank(X, best.method, target=y).scores)
+    np.testing.assert_array_equal(best.scores_, wl.rank(X, best.method.ranker, target=y).scores)
     np.testing.assert_array_equal(best.transform(X), X[:, np.sort(np.argsort(-best.scores_)[:6])])
+
+
+def test_parameters_of_the_cut_the_learner_and_an_outside_estimator_can_be_set():
+    selector = wl.Selector("relieff").set_params(method__k=3, learner__trees=7)
+    assert (str(selector.method), str(selector.learner)) == ("top(relieff, k=3)", "forest(trees=7)")
+    selector = wl.Selector(wl.methods.Wrapper(learner=LogisticRegression())).set_params(method__learner__C=5)
+    assert selector.method.learner.estimator.C == 5
 
 
 def test_a_frame_keeps_its_names_types_and_index_and_a_new_label_is_no_error():

@@ -49,7 +49,9 @@ def test_folds_may_be_none_a_column_or_a_test_file(capsys, table):
     select = ("select", table, "--target", "left", "-m", "gini", "-k", "1")
     assert json_of(capsys, *select, "--folds", "0")["estimate"] is None
     assert json_of(capsys, *select, "--folds", "batch")["estimate"]["by_fold"] == [1, 1, 1]
-    assert json_of(capsys, *select, "--test", table)["estimate"]["by_fold"] == [1]
+    later = table.with_name("later.csv")
+    later.write_text(table.read_text())
+    assert json_of(capsys, *select, "--test", later)["estimate"]["by_fold"] == [1]
     assert "time order" in json_of(capsys, *select, "--time", "batch")["estimate"]["scheme"]
 
 
@@ -80,7 +82,12 @@ def test_methods_lists_the_catalog(capsys):
         ("select TABLE --target left --seed x", "--seed"),
         ("select TABLE --target left --positive maybe", "maybe"),
         ("select TABLE --target left --out TABLE", "table.csv"),
-        ("select TABLE --target left --test TABLE --folds 5", "one or the other"),
+        ("select TABLE --target left --test TABLE", "is the training data"),
+        ("select TABLE --target left --test-labels TABLE", "give --test too"),
+        ("select TABLE --target left --groups noise --folds batch", "both sides"),
+        ("select TABLE --target left --time noise --folds batch", "must be later"),
+        ("select TABLE --target left --measure roc_auc", "did you mean 'auc'"),
+        ("select TABLE --target left -m forward", "wrapper(search=forward)"),
         ("select TABLE --traget left", "--target"),
         ("selct", "select"),
     ],

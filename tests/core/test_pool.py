@@ -47,3 +47,22 @@ def test_the_first_error_reaches_the_caller_and_stops_the_rest():
 def test_blocks_cover_every_item_once(count):
     with threads(4):
         assert [item for block in parallel_blocks(range, count, 1e6) for item in block] == list(range(count))
+
+
+def test_an_error_ends_the_nested_work_of_other_threads():
+    begun, done = threading.Event(), []
+
+    def step(number):
+        begun.set()
+        threading.Event().wait(0.01)
+        done.append(number)
+
+    def fold(number):
+        if number:
+            return parallel_map(step, range(3000))
+        begun.wait(30)
+        raise KeyboardInterrupt
+
+    with threads(2), pytest.raises(KeyboardInterrupt):
+        parallel_map(fold, range(2))
+    assert len(done) < 3000

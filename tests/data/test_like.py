@@ -35,7 +35,7 @@ def test_new_data_is_read_by_name_and_not_guessed_at(tmp_path, schema):
 
 
 def test_a_test_file_keeps_the_classes_and_may_lack_one(tmp_path, schema):
-    data = load_like(saved(tmp_path, "left;size;count;code\nYES;1;2;FR\nmaybe;1;2;FR\n", "test.csv"), schema)
+    data = load_like(saved(tmp_path, "left;size;count;code\nYES;1;2;FR\n?;1;2;FR\n", "test.csv"), schema)
     assert (classes(data), data.target, data.notices[-1]) == (["yes"], schema.target, "Left out 1 row without a class.")
 
 
@@ -43,6 +43,7 @@ def test_a_test_file_keeps_the_classes_and_may_lack_one(tmp_path, schema):
     ("text", "message"),
     [
         ("sizes;count;code;left\n1;2;DE;no\n", r"lacks the column 'size' \(the nearest name there is 'sizes'\)"),
+        ("size;count;code;left\n1;2;DE;maybe\n", "has the class 'maybe', and training has 'no', 'yes'"),
         ("size;count;code\n1;2;DE\n", "lacks the target 'left'"),
         ("size,count,code,left\n1.5,2,DE,no\n", r"line 2, column 'size': '1.5' is not a number.*--decimal '\.'"),
     ],

@@ -3,7 +3,7 @@ import pytest
 
 from tests.studies.support import small
 from tests.support import make_dataset
-from winnowlab.studies.resampling import bootstrap_splits, holdout_splits, with_copies_grouped
+from winnowlab.studies.resampling import bootstrap_splits, holdout_splits, with_rows_grouped
 from winnowlab.validation.folds import make_splits
 
 
@@ -30,7 +30,7 @@ def test_groups_stay_whole():
 
 
 def test_the_bootstrap_tests_what_it_did_not_draw_and_inner_folds_keep_copies_together():
-    data = with_copies_grouped(small(n_rows=200))
+    data = with_rows_grouped(small(n_rows=200))
     splits = bootstrap_splits(data, 30, 0)
     assert np.mean([len(split.test) for split in splits]) / 200 == pytest.approx(1 / np.e, abs=0.02)
     train, test, *_ = splits[0]

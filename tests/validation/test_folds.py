@@ -4,7 +4,7 @@ from sklearn.model_selection import GroupKFold, KFold, RepeatedStratifiedKFold
 
 from tests.support import make_dataset
 from winnowlab import InputError
-from winnowlab.validation.folds import make_splits
+from winnowlab.validation.folds import make_splits, outer_splits
 
 
 def table(y, **fields):
@@ -65,3 +65,16 @@ def test_a_splitter_may_not_part_a_group():
     assert len(make_splits(data, GroupKFold(5))) == 5
     with pytest.raises(InputError, match="both sides"):
         make_splits(data, KFold(3))
+
+
+def test_only_inner_splits_make_do_with_one_time_or_one_group():
+    for fields in ({"time": np.zeros(20)}, {"groups": np.zeros(20, int)}):
+        data = table(np.arange(20) % 2, **fields)
+        assert len(make_splits(data, 5)) == 5
+        with pytest.raises(InputError, match="too few groups or times"):
+            outer_splits(data, 5)
+
+
+def test_leaving_one_out_trains_on_the_same_class_sizes_whichever_row_is_tested():
+    y = np.arange(20) % 3
+    assert {tuple(np.bincount(y[split.train])) for split in make_splits(table(y), "loo")} == {(6, 6, 5)}

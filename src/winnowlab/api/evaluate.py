@@ -12,12 +12,13 @@ from winnowlab.api.notices import Notices
 from winnowlab.catalog.resolve import resolve_selector
 from winnowlab.core.errors import InputError, counted
 from winnowlab.core.pool import parallel_map, threads
+from winnowlab.data.copies import copies_notices
 from winnowlab.selectors.all import All
 from winnowlab.selectors.base import SelectionMethod
 from winnowlab.selectors.held_out import Fold
 from winnowlab.selectors.pipeline import FittedPipeline, check_method, fit_pipeline
 from winnowlab.validation.estimate import with_common_prior
-from winnowlab.validation.folds import DEFAULT_FOLDS, Split, make_splits
+from winnowlab.validation.folds import DEFAULT_FOLDS, Split, is_dealt, outer_splits
 
 DEFAULT_SELECTOR = "top(forest_importance)"
 
@@ -68,7 +69,7 @@ def plan_splits(job: Job, repeats: int) -> Sequence[Split] | None:
         job.data.check_taken_by(job.context.learner)
     if job.test is None:
         folds = DEFAULT_FOLDS if job.folds is None else job.folds
-        return make_splits(job.data, folds, whole_number("repeats", repeats), job.context.seed)
+        return outer_splits(job.data, folds, whole_number("repeats", repeats), job.context.seed)
     if job.folds is not None:
         raise InputError("a test set takes the place of folds; give one or the other")
     return None
@@ -95,7 +96,9 @@ def cross_validate(
     scheme = _scheme(job, splits)
     if len(results) < len(splits):
         scheme += f" (the budget left time for {len(results)} of them)"
-    return _evaluation(job, selector, results, scheme)
+    evaluation = _evaluation(job, selector, results, scheme)
+    copies = copies_notices(job.data) if is_dealt(job.folds or DEFAULT_FOLDS) else ()
+    return dataclasses.replace(evaluation, notices=(*copies, *evaluation.notices))
 
 
 def validate_on_test_set(
@@ -130,8 +133,7 @@ def _evaluation(job: Job, selector: SelectionMethod, results: Sequence[list[Fold
 
 
 def _scheme(job: Job, splits: Sequence[Split]) -> str:
-    repeats = splits[-1].repeat + 1
-    count = f"{repeats} x {len(splits) // repeats} folds" if repeats > 1 else counted(len(splits), "fold")
-    is_ours = isinstance(job.folds, int | None) or job.folds == "loo"
+    repeats, is_ours = splits[-1].repeat + 1, is_dealt(job.folds or DEFAULT_FOLDS)
+    count = f"{repeats} x {len(splits) // repeats} folds" if repeats > 1 and is_ours else counted(len(splits), "fold")
     kind = " in time order" if job.data.time is not None else " of whole groups" if job.data.groups is not None else ""
     return f"on {count}{kind if is_ours else ''}, selecting anew inside each"

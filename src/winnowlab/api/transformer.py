@@ -22,10 +22,14 @@ from winnowlab.core.arrays import Flags
 from winnowlab.core.errors import InputError, counted
 from winnowlab.core.method import Method
 from winnowlab.core.pool import threads
+from winnowlab.learners.base import Learner
 from winnowlab.rankers.base import Ranking
+from winnowlab.selectors.base import SelectionMethod
 from winnowlab.selectors.pipeline import FittedPipeline, fit_pipeline
+from winnowlab.selectors.top import Top
+from winnowlab.validation.measures import Measure
 
-_NESTED = "method__"
+_NESTING: dict[str, type[Method]] = {"method": SelectionMethod, "learner": Learner, "measure": Measure}
 _ARRAYS = {"accept_sparse": ("csr", "csc"), "ensure_all_finite": False}
 
 
@@ -124,19 +128,21 @@ class Selector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         parameters: dict[str, Any] = super().get_params(deep)
-        if deep and isinstance(self.method, str | Method):
-            with contextlib.suppress(InputError):  # `fit` reports it.
-                parameters |= dict(_nested_parameters(resolve(self.method, Method), _NESTED))
+        for owner in _NESTING if deep else ():
+            if isinstance(parameters[owner], str | Method):
+                with contextlib.suppress(InputError):  # `fit` reports it.
+                    parameters |= dict(_nested_parameters(resolve(parameters[owner], _NESTING[owner]), f"{owner}__"))
         return parameters
 
     def set_params(self, **parameters: Any) -> Self:
-        nested = {}
-        if isinstance(parameters.get("method", self.method), str | Method):
-            nested = {name: parameters.pop(name) for name in list(parameters) if name.startswith(_NESTED)}
+        nested: dict[str, dict[str, Any]] = {}
+        for path in list(parameters):
+            owner, _, rest = path.partition("__")
+            if rest and owner in _NESTING and isinstance(parameters.get(owner, getattr(self, owner)), str | Method):
+                nested.setdefault(owner, {})[rest] = parameters.pop(path)
         super().set_params(**parameters)
-        if nested:
-            changes = {name.removeprefix(_NESTED): value for name, value in nested.items()}
-            self.method = with_parameters(resolve(self.method, Method), changes)
+        for owner, changes in nested.items():
+            setattr(self, owner, with_parameters(resolve(getattr(self, owner), _NESTING[owner]), changes))
         return self
 
     def __sklearn_tags__(self) -> Any:
@@ -168,6 +174,8 @@ class Selector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
 
 
 def _nested_parameters(method: Method, prefix: str) -> Iterator[tuple[str, object]]:
+    if isinstance(method, Top):
+        yield from _nested_parameters(method.ranker, prefix)
     for field in dataclasses.fields(method):
         value = getattr(method, field.name)
         yield prefix + field.name, value

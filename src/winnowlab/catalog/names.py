@@ -5,6 +5,7 @@ import inspect
 from typing import Any
 
 from winnowlab import methods
+from winnowlab.catalog.synonyms import SYNONYMS
 from winnowlab.core.errors import InputError, listing, unknown
 from winnowlab.core.method import Method
 
@@ -25,6 +26,11 @@ def look_up(name: str, *kinds: type) -> type[Method]:
     if name in fitting:
         return fitting[name]
     wanted = " or ".join(getattr(kind, "kind", "method") for kind in kinds)
+    if SYNONYMS.get(name.lower()) in fitting:
+        raise InputError(f"unknown {wanted} {name!r}; did you mean {SYNONYMS[name.lower()]!r}?")
+    if name in catalog() and "wrapper" in fitting and catalog()[name].kind in ("search", "learner"):
+        kind = catalog()[name].kind
+        raise InputError(f"{name} is a {kind}, not a {wanted}; did you mean wrapper({kind}={name})?")
     if name in catalog():
         raise InputError(f"{name} is a {catalog()[name].kind}, not a {wanted}; choose from {listing(fitting)}")
     raise unknown(wanted, name, fitting)

@@ -19,4 +19,6 @@ def adapt(given: Any, kind: type[Method]) -> Method:
         return Estimator(given)
     if callable(given) and wanted in ("ranker", "selector", "method"):
         return ScoringFunction(given)
+    if hasattr(given, "shape"):
+        raise InputError(f"an array stands where the {wanted} belongs; name the classes or numbers, as in target=y")
     raise InputError(f"{' '.join(repr(given).split())[:80]} is not a {wanted}; `winnowlab methods` lists those")

@@ -1,5 +1,6 @@
 """The one place where text, classes and outside objects become methods with checked parameters."""
 
+import copy
 import dataclasses
 import functools
 import inspect
@@ -17,6 +18,7 @@ from winnowlab.catalog.outside import adapt
 from winnowlab.catalog.text import Call, parse
 from winnowlab.core.errors import InputError, unknown
 from winnowlab.core.method import About, Method, as_text
+from winnowlab.learners.estimator import Estimator
 from winnowlab.rankers.base import Ranker
 from winnowlab.selectors.base import SelectionMethod
 from winnowlab.selectors.top import Top
@@ -66,6 +68,9 @@ def with_parameters(method: Kind, parameters: dict[str, object]) -> Kind:
         name, _, rest = path.partition("__")
         if name not in parameter_types(type(method)) and isinstance(method, Top):
             name, rest = "ranker", path  # As `relieff` stands for `top(relieff)`, their parameters do too.
+        if name != "estimator" and isinstance(method, Estimator):
+            method = dataclasses.replace(method, estimator=copy.deepcopy(method.estimator).set_params(**{path: value}))
+            continue
         if name not in parameter_types(type(method)):
             raise unknown(f"parameter of {method.name}", name, parameter_types(type(method)))
         if rest:

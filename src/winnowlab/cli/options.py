@@ -6,6 +6,8 @@ from typing import Annotated, Any
 
 from cyclopts import Parameter
 
+from winnowlab.core.errors import InputError
+
 DataArgument = Annotated[str, Parameter(allow_leading_hyphen=True)]
 Json = Annotated[bool, Parameter(negative=(), help="Print one JSON document, and nothing else, on standard output.")]
 Steps = Annotated[
@@ -80,7 +82,9 @@ class Splitting(Options):
         given = super().keywords()
         if self.folds is not None:
             given["folds"] = number_or_text(self.folds)
-        if given.pop("test_labels", None) and self.test:
+        if given.pop("test_labels", None):
+            if not self.test:
+                raise InputError("--test-labels belongs to a test file; give --test too")
             given["test"] = (self.test, self.test_labels)
         return given
 

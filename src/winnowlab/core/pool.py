@@ -27,6 +27,10 @@ _MOST_WORK = 200_000_000
 _BLOCKS_PER_THREAD = 4
 
 
+class _Abandoned(BaseException):
+    """Ends work whose outer map has failed or was interrupted."""
+
+
 class _Crew:
     def __init__(self, size: int) -> None:
         self.size = size
@@ -34,6 +38,10 @@ class _Crew:
 
 
 _crew: contextvars.ContextVar[_Crew | None] = contextvars.ContextVar("crew", default=None)
+# The errors of each map that this work is part of.
+_outer_errors: contextvars.ContextVar[tuple[dict[int, BaseException], ...]] = contextvars.ContextVar(
+    "errors", default=()
+)
 _executor: ThreadPoolExecutor
 
 
@@ -75,12 +83,14 @@ def parallel_map(function: Callable[[Item], Result], items: Sequence[Item], labe
     crew = _crew.get() or _Crew(1)
     results: dict[int, Result] = {}
     errors: dict[int, BaseException] = {}
-    positions = itertools.count()
+    outer_errors, positions = _outer_errors.get(), itertools.count()
     helpers: list[Future[None]] = []
 
     def work() -> None:
         while not errors and (position := next(positions)) < len(items):
             try:
+                if any(outer_errors):
+                    raise _Abandoned
                 if position + 1 < len(items) and crew.spare.acquire(blocking=False):
                     helpers.append(_executor.submit(contextvars.copy_context().run, help_out))
                 results[position] = function(items[position])
@@ -94,12 +104,18 @@ def parallel_map(function: Callable[[Item], Result], items: Sequence[Item], labe
         finally:
             crew.spare.release()
 
-    with track(label, len(items)) as advance:
-        work()
-        for running in helpers:  # Helpers may add to this list until they end.
-            wait([running])
+    token = _outer_errors.set((*outer_errors, errors))
+    try:
+        with track(label, len(items)) as advance:
+            work()
+            for running in helpers:  # Helpers may add to this list until they end.
+                wait([running])
+    except KeyboardInterrupt as interrupt:
+        errors[-1] = interrupt
+    finally:
+        _outer_errors.reset(token)
     if errors:
-        raise errors[min(errors)]
+        raise errors[min(errors, key=lambda position: (isinstance(errors[position], _Abandoned), position))]
     return [results[position] for position in range(len(items))]
 
 

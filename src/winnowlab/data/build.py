@@ -71,6 +71,7 @@ class Layout:
         ]
         data = data.replace(
             texts=texts,
+            rows_are_independent=isinstance(self.choices.get("groups"), str) and "groups" not in roles,
             bystanders=tuple(Bystander(table.names[at], at, reason) for at, reason in sorted(self.reasons.items())),
             notices=(*self.notices, *(column.notice for column in counted_columns if column.notice)),
         )

@@ -21,6 +21,7 @@ class Column:
     values: Floats  # numbers, seconds since 1970, or positions among the type's labels or texts; NaN if missing
     doubt: str = ""  # why the values cannot be trusted: the error to raise if they are needed
     notice: str = ""
+    new_labels: tuple[str, ...] = ()  # those that an earlier source lacked, and that were taken as missing
 
     @classmethod
     def as_declared(cls, table: Table, position: int) -> Self:

@@ -33,6 +33,7 @@ class Target:
     classes: tuple[str, ...]  # a set of rows need not hold them all
     positive: int  # fixed once for a data set, and the same in all its folds
     numeric: bool = False
+    positive_is_given: bool = False
 
     @classmethod
     def of_numbers(cls, name: str) -> Target:
@@ -45,7 +46,8 @@ class Target:
 
     @property
     def positive_class(self) -> str | None:
-        return None if self.numeric else self.classes[self.positive]
+        """None where no class is singled out: of three or more, only the user does that."""
+        return self.classes[self.positive] if len(self.classes) == 2 or self.positive_is_given else None
 
 
 class Bystander(NamedTuple):
@@ -68,6 +70,7 @@ class Dataset:
     labels: Mapping[int, tuple[str, ...]] = dataclasses.field(default_factory=dict)  # of nominal columns
     outcome: Floats = dataclasses.field(default_factory=lambda: np.empty(0))  # a numeric target's values
     groups: Ints | None = None
+    rows_are_independent: bool = False  # the user said `groups="none"`
     time: Floats | None = None
     folds: Ints | None = None  # the user's own test fold for each row
     texts: Mapping[str, NDArray[np.object_]] = dataclasses.field(default_factory=dict)  # for `words`

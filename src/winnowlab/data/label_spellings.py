@@ -56,11 +56,11 @@ def match_labels(column: Column, wanted: ColumnType, options: ReadingOptions) ->
     is_new = np.isnan(found) & np.array([label.strip().lower() not in gaps for label in column.type.labels], bool)
     cells = column.known.astype(np.int64)
     unseen, notice = cells[is_new[cells]], ""
+    new_labels = sorted(column.type.labels[number] for number in np.unique(unseen))
     if len(unseen):
-        examples = listing(sorted(repr(column.type.labels[number]) for number in np.unique(unseen)), 3)
-        where = f"{counted(len(unseen), 'cell')} of {column.name!r}"
+        where, examples = f"{counted(len(unseen), 'cell')} of {column.name!r}", listing(map(repr, new_labels), 3)
         notice = f"Found a new label, which steps and models take as missing, in {where}: {examples}."
-    return column.relabelled(found, wanted.labels).replace(notice=notice)
+    return column.relabelled(found, wanted.labels).replace(notice=notice, new_labels=tuple(new_labels))
 
 
 def label_numbers(spellings: Sequence[str], labels: Sequence[str], *, exact: bool) -> list[float]:

@@ -152,4 +152,7 @@ def _roles(
         raise InputError(f"{table.source} lacks the target {schema.target.name!r}; add that column, or give its labels")
     if schema.target.numeric:
         check_finite(trusted(roles["target"]))
+    elif roles["target"].new_labels:
+        new, known = listing(map(repr, roles["target"].new_labels), 3), listing(map(repr, schema.target.classes))
+        raise InputError(f"{table.source} has the class {new}, and training has {known}; rename it, or remove its rows")
     return roles

@@ -44,7 +44,7 @@ def reload(data: Dataset, choices: Mapping[str, Any], reading: ReadingOptions) -
     names = {role: choices[role] for role in ROLES if isinstance(choices.get(role), str)}
     names = {role: name for role, name in names.items() if name != known.get(role)}
     if names.get("groups") == "none" and "none" not in data.names:
-        data = data.replace(groups=None)
+        data = data.replace(groups=None, rows_are_independent=True)
         del names["groups"]
     _check_not_gone(data, {*names.values(), *as_names(choices.get("keep")), *as_names(choices.get("use"))})
     roles = vector_roles(choices, data.n_rows, None, reading)

@@ -11,6 +11,7 @@ from winnowlab.data.column import Column
 from winnowlab.data.dataset import Dataset, exact_weights
 
 ROLES = ("target", "groups", "time", "weights", "folds")
+_HEAVIEST = 1e12
 
 
 def position_of(name: str, names: tuple[str, ...], what: str = "column") -> int:
@@ -91,6 +92,7 @@ def _weights(column: Column) -> Floats:
         raise InputError(f"the weights {column.name!r} are not numbers; choose a column of numbers")
     weights = trusted(column).values
     _refuse(column, ~(weights >= 0) | np.isinf(weights), "the weight is negative, infinite or missing; give 0 or more")
+    _refuse(column, weights > _HEAVIEST, f"the weight is above {_HEAVIEST:g} copies of a row; scale the weights down")
     return weights
 
 

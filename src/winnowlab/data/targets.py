@@ -126,7 +126,9 @@ def _with_classes(data: Dataset, positive: Any) -> Dataset:
         number = len(classes) - 1 - int(np.bincount(y, data.weights)[::-1].argmin())
     else:
         number = class_number(positive, classes)
-    return data.replace(target=Target(name, classes, number), y=y, notices=notices)
+    return data.replace(
+        target=Target(name, classes, number, positive_is_given=positive is not None), y=y, notices=notices
+    )
 
 
 def class_number(label: Any, classes: tuple[str, ...]) -> int:

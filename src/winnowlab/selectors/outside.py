@@ -23,7 +23,8 @@ class OutsideSelector(SelectionMethod, name="selector"):
         from sklearn.base import clone
 
         selector = seeded(clone(self.selector), context.seed)
-        selector.fit(*as_arrays(data), **weights_for(selector.fit, data, self))
+        groups = {"groups": data.groups} if data.groups is not None and hasattr(selector, "cv") else {}
+        selector.fit(*as_arrays(data), **groups, **weights_for(selector.fit, data, self))
         name, forced = type(selector).__name__, forced_columns(data, context)
         reasons = np.where(selector.get_support(), f"kept by {name}", f"dropped by {name}").astype(object)
         reasons[forced] = FORCED

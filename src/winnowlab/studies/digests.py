@@ -26,7 +26,7 @@ def digest(*parts: object) -> str:
 def data_digest(data: Dataset) -> str:
     texts = [(name, column.tolist()) for name, column in data.texts.items()]
     by_row = (data.actual, data.weights, data.groups, data.time, data.folds)
-    target = (data.target.classes, data.target.positive)
+    target = (data.target.classes, data.target.positive, data.rows_are_independent)
     return digest(*data.values, *by_row, data.names, sorted(data.labels.items()), target, texts)
 
 

@@ -11,7 +11,7 @@ from winnowlab.selectors.pipeline import check_method
 from winnowlab.studies.digests import data_digest, digest, method_digest
 from winnowlab.studies.experiment import Experiment
 from winnowlab.studies.keys import Faults
-from winnowlab.studies.resampling import Resampling, with_copies_grouped
+from winnowlab.studies.resampling import Resampling, with_rows_grouped
 from winnowlab.studies.selections import Selections
 from winnowlab.studies.sources import Source
 from winnowlab.studies.variants import Variant, resolve_steps
@@ -50,7 +50,7 @@ def make_experiment(
         experiment = Experiment(
             collection=collection,
             name=source.name,
-            data=with_copies_grouped(data) if resampling.bootstrap else data,
+            data=with_rows_grouped(data) if resampling.bootstrap else data,
             test=test,
             data_digest=content,
             steps=steps,

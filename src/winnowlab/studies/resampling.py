@@ -8,8 +8,9 @@ import numpy as np
 from winnowlab.core.arrays import Flags, Ints, by_first_appearance
 from winnowlab.core.errors import InputError, counted
 from winnowlab.core.seeds import generator
+from winnowlab.data.copies import with_copies_grouped
 from winnowlab.data.dataset import Dataset
-from winnowlab.validation.folds import DEFAULT_FOLDS, Folds, Split, make_splits
+from winnowlab.validation.folds import DEFAULT_FOLDS, Folds, Split, outer_splits
 
 MOST_REPEATS = 10_000
 
@@ -34,10 +35,10 @@ class Resampling(NamedTuple):
         if test is not None:
             return [Split(np.arange(data.n_rows), np.arange(test.n_rows), repeat) for repeat in range(self.repeats)]
         if self.holdout:
-            return holdout_splits(data, self.holdout, self.repeats, seed)
+            return holdout_splits(with_copies_grouped(data), self.holdout, self.repeats, seed)
         if self.bootstrap:
-            return bootstrap_splits(data, self.bootstrap, seed)
-        return self.frozen or make_splits(data, self.folds, self.repeats, seed)
+            return bootstrap_splits(with_copies_grouped(data), self.bootstrap, seed)
+        return self.frozen or outer_splits(data, self.folds, self.repeats, seed)
 
     def in_words(self, splits: Sequence[Split], test: Dataset | None) -> str:
         n_repeats = splits[-1].repeat + 1
@@ -87,8 +88,9 @@ def bootstrap_splits(data: Dataset, draws: int, seed: int) -> list[Split]:
     return splits
 
 
-def with_copies_grouped(data: Dataset) -> Dataset:
+def with_rows_grouped(data: Dataset) -> Dataset:
     """Make each row a group, so that a method's inner folds never test a bootstrap row on its own copy."""
+    data = with_copies_grouped(data)
     return data if data.groups is not None else data.replace(groups=np.arange(data.n_rows))
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from winnowlab import stats
 from winnowlab.core.arrays import Floats, Ints
+from winnowlab.data.copies import copies_notices
 from winnowlab.studies.experiment import Experiment, NamedSplit
 from winnowlab.studies.plan import Plan
 from winnowlab.studies.standings import standing
@@ -26,7 +27,7 @@ from winnowlab.studies.summary import (
 from winnowlab.studies.tasks import Result
 from winnowlab.studies.versions import version
 from winnowlab.validation.estimate import HeldOut, estimate, spread, with_common_prior
-from winnowlab.validation.folds import make_splits
+from winnowlab.validation.folds import is_dealt, make_splits
 from winnowlab.validation.measures import Measure, Truth
 
 _MOST_PARTS = 10
@@ -95,6 +96,8 @@ def _data_summary(
         for notice in next((result.notices for result in results if result.notices), ()):
             notices.setdefault(notice, f"In a fold of {label}: {notice}")
     test_notices = experiment.test.notices if experiment.test else ()
+    is_ours = experiment.test is None and is_dealt(experiment.resampling.folds)
+    copies = copies_notices(data) if is_ours else ()
     told = list(notices.values())
     if len(told) > _MOST_NOTICES:
         told[_MOST_NOTICES:] = [f"The store holds {len(told) - _MOST_NOTICES:,} more notices."]
@@ -110,7 +113,7 @@ def _data_summary(
         validation=experiment.resampling.in_words([split.rows for split in splits], experiment.test),
         replicates=layout.replicates,
         cells=tuple(cells),
-        notices=(*data.notices, *(f"In the test set: {notice}" for notice in test_notices), *told),
+        notices=(*data.notices, *copies, *(f"In the test set: {notice}" for notice in test_notices), *told),
         test_to_train=layout.test_to_train,
     )
 

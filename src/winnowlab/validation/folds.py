@@ -6,9 +6,11 @@ from typing import Any, Literal, NamedTuple, Protocol
 
 import numpy as np
 
-from winnowlab.core.arrays import Ints, by_first_appearance
+from winnowlab.core.arrays import Floats, Ints, by_first_appearance
 from winnowlab.core.errors import InputError, counted
+from winnowlab.core.jit import kernel
 from winnowlab.core.seeds import generator
+from winnowlab.data.copies import with_copies_grouped
 from winnowlab.data.dataset import Dataset
 
 DEFAULT_FOLDS = 10
@@ -29,6 +31,11 @@ def is_fold_plan(folds: object) -> bool:
     return folds == "loo" if isinstance(folds, str) else isinstance(folds, numbers.Integral) or hasattr(folds, "split")
 
 
+def is_dealt(folds: Folds) -> bool:
+    """Whether the folds are ours to make."""
+    return isinstance(folds, int) or folds == "loo"
+
+
 class Split(NamedTuple):
     train: Ints
     test: Ints
@@ -36,32 +43,37 @@ class Split(NamedTuple):
     fold: int = 0
 
 
+def outer_splits(data: Dataset, folds: Folds, repeats: int = 1, seed: int = 0) -> list[Split]:
+    """For an estimate: copies of a row stay together, and groups or a time that cannot be honoured are an error."""
+    splits = make_splits(with_copies_grouped(data) if is_dealt(folds) else data, folds, repeats, seed)
+    if is_dealt(folds):
+        for split in splits[:1]:  # Our splits honour both in all folds or in none.
+            _check_honoured(data, split, "there are too few groups or times to split by")
+    return splits
+
+
 def make_splits(data: Dataset, folds: Folds, repeats: int = 1, seed: int = 0) -> list[Split]:
     """The splits of every repeat. With fewer rows, groups or times than folds, each is a fold.
 
-    Only folds that are dealt at random are repeated.
+    Only folds that are dealt at random are repeated. The training rows of an outer fold may all have one time, or be
+    of one group. They are then split as if they had none.
     """
     if isinstance(folds, int) and folds < 2:
         raise InputError(f"folds is {folds}; give 2 or more")
     if repeats < 1:
         raise InputError(f"repeats is {repeats}; give 1 or more")
-    if not isinstance(folds, int | str):
-        return _from_splitter(data, folds)
-    if folds == "given":
-        assert data.folds is not None
-        return _hold_out_each(data.folds, 0)
-    n_folds = data.n_rows if folds == "loo" else folds
-    if data.time is not None:
-        return _forward_in_time(data, n_folds)
-    units = np.arange(data.n_rows) if data.groups is None else by_first_appearance(data.groups)
-    n_units = int(units.max()) + 1
-    if n_units < 2:
-        what = "row" if data.groups is None else "group"
-        raise InputError(f"there is only 1 {what} to split into folds; give more data, or no groups")
-    if n_folds >= n_units:
-        return _hold_out_each(units, 0)
-    deal = _deal_rows if data.groups is None else _deal_groups
-    dealt = (deal(data, n_folds, generator(seed, "folds", repeat)) for repeat in range(repeats))
+    if not is_dealt(folds):
+        return _users_splits(data, folds)
+    if data.n_rows < 2:
+        raise InputError("there is only 1 row to split into folds; give more data")
+    n_folds = folds if isinstance(folds, int) else data.n_rows
+    if splits := _forward_in_time(data, n_folds):
+        return splits
+    groups = by_first_appearance(data.groups) if data.groups is not None and np.ptp(data.groups) else None
+    if n_folds >= (data.n_rows if groups is None else groups.max() + 1):
+        return _leave_one_out(data, np.arange(data.n_rows) if groups is None else groups, generator(seed, "folds"))
+    rngs = (generator(seed, "folds", repeat) for repeat in range(repeats))
+    dealt = (_deal_rows(data, n_folds, r) if groups is None else _deal_groups(data, groups, n_folds, r) for r in rngs)
     return [split for repeat, fold_of in enumerate(dealt) for split in _hold_out_each(fold_of, repeat)]
 
 
@@ -70,6 +82,22 @@ def _hold_out_each(fold_of: Ints, repeat: int) -> list[Split]:
         Split(np.flatnonzero(fold_of != fold), np.flatnonzero(fold_of == fold), repeat, number)
         for number, fold in enumerate(np.unique(fold_of))
     ]
+
+
+def _leave_one_out(data: Dataset, units: Ints, rng: np.random.Generator) -> list[Split]:
+    """Where each row or group is of one class, one of every other class sits out of the training rows too.
+
+    Otherwise the tested class is always the one that training is short of, which puts noise far below chance.
+    """
+    splits, classes = _hold_out_each(units, 0), by_first_appearance(data.y)
+    class_of_unit = classes[np.unique(units, return_index=True)[1]]
+    if not np.array_equal(class_of_unit[units], classes):
+        return splits
+    members = [np.flatnonzero(class_of_unit == label) for label in range(classes.max() + 1)]
+    for unit, split in enumerate(splits):
+        others = [rng.choice(one) for label, one in enumerate(members) if label != class_of_unit[unit] and len(one) > 1]
+        splits[unit] = split._replace(train=split.train[~np.isin(units[split.train], others)])
+    return splits
 
 
 def _deal_rows(data: Dataset, n_folds: int, rng: np.random.Generator) -> Ints:
@@ -84,23 +112,33 @@ def _deal_rows(data: Dataset, n_folds: int, rng: np.random.Generator) -> Ints:
     return fold_of
 
 
-def _deal_groups(data: Dataset, n_folds: int, rng: np.random.Generator) -> Ints:
-    """Hand out whole groups, the largest first, each to the fold that is shortest of its classes."""
-    assert data.groups is not None
-    groups, classes = by_first_appearance(data.groups), by_first_appearance(data.strata)
+def _deal_groups(data: Dataset, groups: Ints, n_folds: int, rng: np.random.Generator) -> Ints:
+    classes = by_first_appearance(data.strata)
     shares = np.zeros((groups.max() + 1, classes.max() + 1))
     np.add.at(shares, (groups, classes), 1)
     shares /= shares.sum(axis=0)
     shuffled = rng.permutation(len(shares))
     # Sizes count only to a power of two, which leaves the repeats room to differ.
     order = shuffled[np.argsort(-np.frexp(shares.max(axis=1))[1][shuffled], kind="stable")]
-    held = np.zeros((n_folds, shares.shape[1]))
     fold_of_group = np.empty(len(shares), np.int64)
-    for group in order:
-        # The small constant sends a group to an empty fold before any other that lacks its classes.
-        fold_of_group[group] = fold = (held @ (shares[group] + 1e-12)).argmin()
-        held[fold] += shares[group]
+    _hand_out(shares, order, np.zeros((n_folds, shares.shape[1])), fold_of_group)
     return fold_of_group[groups]
+
+
+@kernel
+def _hand_out(shares: Floats, order: Ints, held: Floats, fold_of_group: Ints) -> None:
+    """Give each group in turn, the largest first, to the fold that is shortest of its classes."""
+    for group in order:
+        least = np.inf
+        for fold in range(len(held)):
+            overlap = 0.0
+            for label in range(shares.shape[1]):
+                # The small constant prefers an empty fold to any other that lacks the group's classes.
+                overlap += held[fold, label] * (shares[group, label] + 1e-12)
+            if overlap < least:
+                least, fold_of_group[group] = overlap, fold
+        for label in range(shares.shape[1]):
+            held[fold_of_group[group], label] += shares[group, label]
 
 
 def _forward_in_time(data: Dataset, n_folds: int) -> list[Split]:
@@ -108,23 +146,29 @@ def _forward_in_time(data: Dataset, n_folds: int) -> list[Split]:
 
     Equal times stay together. With groups as well, a test row's group is left out of its training rows.
     """
-    assert data.time is not None
-    earlier_rows = np.searchsorted(np.sort(data.time), data.time)
-    periods = earlier_rows * (n_folds + 1) // data.n_rows
+    if data.time is None:
+        return []
+    rising = np.sort(data.time)
+    middle_places = (np.searchsorted(rising, data.time) + np.searchsorted(rising, data.time, "right") - 1) // 2
+    periods = middle_places * (n_folds + 1) // data.n_rows
     splits: list[Split] = []
     for period in np.unique(periods)[1:]:
         is_train, test = periods < period, np.flatnonzero(periods == period)
         if data.groups is not None:
             is_train &= ~np.isin(data.groups, data.groups[test])
-        if is_train.any():
+        if np.count_nonzero(is_train) > 1:
             splits.append(Split(np.flatnonzero(is_train), test, 0, len(splits)))
-    if not splits:
-        cause = "all rows have the same time" if periods.max() == 0 else "every group goes on into later times"
-        raise InputError(f"no earlier rows are left to train on, as {cause}; leave out the time or the groups")
     return splits
 
 
-def _from_splitter(data: Dataset, splitter: Splitter) -> list[Split]:
+def _users_splits(data: Dataset, folds: Any) -> list[Split]:
+    splits = _hold_out_each(data.folds, 0) if folds == "given" and data.folds is not None else _ask(folds, data)
+    for split in splits:
+        _check_honoured(data, split, "the folds that were given do not respect that")
+    return splits
+
+
+def _ask(splitter: Splitter, data: Dataset) -> list[Split]:
     try:
         pairs = list(splitter.split(np.zeros((data.n_rows, 1)), data.actual, data.groups))
     except ValueError as error:
@@ -132,11 +176,21 @@ def _from_splitter(data: Dataset, splitter: Splitter) -> list[Split]:
     splits: list[Split] = []
     repeat, fold, tested = 0, 0, np.zeros(data.n_rows, np.bool_)
     for train, test in pairs:
-        if data.groups is not None and np.isin(data.groups[test], data.groups[train]).any():
-            raise InputError(f"{splitter!r} puts a group on both sides of a split; give one that takes groups")
+        if max(np.max(train), np.max(test)) >= data.n_rows:
+            rows = counted(data.n_rows, "row")
+            raise InputError(
+                f"the splitter names more than the {rows} that have a target; give each row's fold instead"
+            )
         if tested[test].any():  # A row that is tested again starts the next repeat.
             repeat, fold, tested = repeat + 1, 0, np.zeros_like(tested)
         splits.append(Split(np.asarray(train, np.int64), np.asarray(test, np.int64), repeat, fold))
         tested[test] = True
         fold += 1
     return splits
+
+
+def _check_honoured(data: Dataset, split: Split, cause: str) -> None:
+    if data.groups is not None and np.isin(data.groups[split.test], data.groups[split.train]).any():
+        raise InputError(f"no group may be on both sides of a split, and {cause}; change the folds, or the groups")
+    if data.time is not None and data.time[split.train].max() >= data.time[split.test].min():
+        raise InputError(f"test rows must be later than training rows, and {cause}; change the folds, or the time")

@@ -7,25 +7,34 @@ import tempfile
 import weakref
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
+from winnowlab.api.reported import Reported, draw
 from winnowlab.core.errors import InputError, counted
 from winnowlab.core.frames import make_frame
-from winnowlab.files.atomic import check_outputs, write_text
-from winnowlab.reports.display import Block, Grid, Shown, plain
+from winnowlab.files.atomic import PathLike, check_outputs, made_folder, write_text
+from winnowlab.reports.comparison_tables import standing_sentences
+from winnowlab.reports.display import Block, Grid, plain
+from winnowlab.reports.write import check_report
 from winnowlab.studies.export import as_json, prediction_frames, result_columns, write_predictions
 from winnowlab.studies.plan import Plan
 from winnowlab.studies.run import check_scheduler, run_study
 from winnowlab.studies.store import Store
 from winnowlab.studies.summary import OPTIMISTIC_WARNING, CollectionSummary, Failure, Standing, Summary
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from winnowlab.reports.outline import Page
+
+
 STORE, SUMMARY, PREDICTIONS = "store.sqlite", "summary.json", "predictions.csv"
 _MOST_FAILURES_SHOWN = 20
 
 
-class Comparison(Shown):
+class Comparison(Reported):
     """What `compare` and `study` found. `summary` has every figure."""
 
     def __init__(self, summary: Summary, plan: Plan, store: Path) -> None:
@@ -52,6 +61,30 @@ class Comparison(Shown):
         with Store(self._store) as store:
             frames = list(prediction_frames(self._plan, store))
         return make_frame({column.name: column.to_numpy() for column in pl.concat(frames)} if frames else {})
+
+    def plot(
+        self,
+        kind: str | None = None,
+        path: PathLike | None = None,
+        *,
+        collection: str | None = None,
+        learner: str | None = None,
+        measure: str | None = None,
+        data: str | None = None,
+    ) -> "Figure":
+        """A figure, by default the Scott-Knott plot of the first collection, learner and measure.
+
+        `data` narrows it to one data set. For bars, `measure` may also be "size", "stability" or "seconds".
+        """
+        from winnowlab.reports.comparison_charts import View
+
+        view = View.named(self.summary, collection, learner, measure, data)
+        return draw(list(view.charts()), kind, path, self._plan.inputs)
+
+    def _page(self) -> "Page":
+        from winnowlab.reports.comparison import comparison_page
+
+        return comparison_page(self.summary, self.notices, self._plan.inputs)
 
     def to_json(self) -> dict[str, Any]:
         return {"format": 1, "optimistic": self.summary.optimistic, **as_json(self.summary)}
@@ -86,22 +119,7 @@ class Comparison(Shown):
             for p in standing.places
         ]
         yield Grid(("group", "method", standing.measure, "size", "stability", "time (ms)"), rows)
-        data = [one for one in collection.data if one.name in standing.data]
-        task = (
-            "numbers" if data[0].task == "numbers" else f"positive: {data[0].positive}" if len(data) == 1 else "classes"
-        )
-        where = f"{data[0].name if len(data) == 1 else counted(len(data), 'data set')} ({task})"
-        validations = list(dict.fromkeys(one.validation for one in data))
-        how = validations[0] if len(validations) == 1 else "each with its own splits"
-        yield f"{standing.learner} on {where}, {how}." + (standing.grouping and f" Groups by {standing.grouping}.")
-        if test := standing.omnibus:
-            yield (
-                f"Friedman p = {test.p:.2g}, Iman-Davenport p = {test.f_p:.2g}; "
-                f"Nemenyi's critical difference is {test.critical_difference:.2f} ranks."
-            )
-        if standing.pairs:
-            n_differing = sum(pair.holm_p < self.summary.alpha for pair in standing.pairs)
-            yield f"Pairs that differ: {n_differing:,} of {len(standing.pairs):,}, by {standing.pair_test}."
+        yield from standing_sentences(collection, standing, self.summary.alpha)
 
 
 def _whole_if_it_is(size: float) -> float:
@@ -117,7 +135,8 @@ def run_comparison(
         if predictions:
             raise InputError("predictions are written to the folder of results; give out too")
         return _run_in_scratch(plan, scheduler)
-    folder = _made_folder(out)
+    folder = made_folder(out)
+    check_report(folder, plan.inputs)
     check_outputs([folder / STORE, folder / SUMMARY, folder / PREDICTIONS if predictions else None], plan.inputs)
     # The store stays locked while the files are written, so that two runs never mix theirs.
     with Store(folder / STORE) as store:
@@ -125,6 +144,7 @@ def run_comparison(
         write_text(folder / SUMMARY, json.dumps(plain(comparison.to_json()), allow_nan=False))
         if predictions:
             write_predictions(plan, store, folder / PREDICTIONS)
+        comparison.report(folder)
     return comparison
 
 
@@ -134,12 +154,3 @@ def _run_in_scratch(plan: Plan, scheduler: str | None) -> Comparison:
     weakref.finalize(plan, shutil.rmtree, folder, ignore_errors=True)
     with Store(folder / STORE) as store:
         return Comparison(run_study(plan, store, scheduler), plan, store.path)
-
-
-def _made_folder(out: str | os.PathLike[str]) -> Path:
-    folder = Path(out).expanduser().absolute()
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"cannot make the folder {out}: {error.strerror}; name another") from error
-    return folder

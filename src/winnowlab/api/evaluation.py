@@ -6,11 +6,12 @@ import collections
 import dataclasses
 import functools
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from winnowlab import stats
+from winnowlab.api.reported import Reported
 from winnowlab.catalog.names import of_kind
 from winnowlab.catalog.resolve import resolve
 from winnowlab.core.arrays import Floats
@@ -19,11 +20,15 @@ from winnowlab.core.frames import make_frame
 from winnowlab.core.method import Takes
 from winnowlab.data.dataset import Target
 from winnowlab.learners.base import Learner
-from winnowlab.reports.display import Block, Grid, Shown
+from winnowlab.reports.display import Block, Grid
 from winnowlab.stats.paired import CorrectedT
 from winnowlab.stats.subsets import Stability
 from winnowlab.validation.estimate import Estimate, HeldOut, estimate, spread
 from winnowlab.validation.measures import ClassMeasure, Measure, confusion
+
+if TYPE_CHECKING:
+    from winnowlab.reports.outline import Page
+
 
 # With fewer test rows than this outside the commonest class, an AUC's standard error is above 0.1.
 # A numeric target, which has no common class, needs twice as many.
@@ -41,7 +46,7 @@ class FoldResult(NamedTuple):
 
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
-class Evaluation(Shown):
+class Evaluation(Reported):
     """How a learner does on rows that neither it nor the selection has seen."""
 
     method: str
@@ -196,6 +201,11 @@ class Evaluation(Shown):
     def _fitting(self, kind: type[Measure]) -> list[str]:
         task = Takes.NUMERIC_TARGET if self.target.numeric else Takes.CLASSES
         return [name for name, measure in of_kind(kind).items() if task in measure.takes]
+
+    def _page(self) -> Page:
+        from winnowlab.api.pages import evaluation_page
+
+        return evaluation_page(self)
 
     def _row(self, title: str) -> tuple[object, ...]:
         sizes = [len(fold.kept) for fold in self.folds]

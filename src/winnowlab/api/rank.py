@@ -2,12 +2,13 @@
 
 import dataclasses
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 
 from winnowlab.api.job import JobOptions, as_list, describe, start_job
 from winnowlab.api.notices import Notices
+from winnowlab.api.reported import Reported
 from winnowlab.catalog.resolve import resolve
 from winnowlab.core.arrays import Floats
 from winnowlab.core.errors import InputError, counted
@@ -15,20 +16,25 @@ from winnowlab.core.frames import make_frame
 from winnowlab.core.pool import threads
 from winnowlab.prepare.run import fit_steps
 from winnowlab.rankers.base import Ranker, Ranking
-from winnowlab.reports.display import MOST_LISTED, Block, Grid, Shown
+from winnowlab.reports.display import MOST_LISTED, Block, Grid
 from winnowlab.selectors.pipeline import check_has_columns
+
+if TYPE_CHECKING:
+    from winnowlab.reports.outline import Page
+
 
 DEFAULT_RANKER = "forest_importance"
 
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
-class Rankings(Shown):
+class Rankings(Reported):
     """The columns' scores by one ranker or several. Higher is better."""
 
     names: tuple[str, ...]
     by_method: Mapping[str, Ranking]
     about: str
     notices: Sequence[str] = ()
+    source: str = "data"
 
     @property
     def scores(self) -> Floats:
@@ -52,6 +58,11 @@ class Rankings(Shown):
             for method, ranking in self.by_method.items()
         }
         return {"scores": scores, "notices": self.notices}
+
+    def _page(self) -> "Page":
+        from winnowlab.api.pages import rankings_page
+
+        return rankings_page(self)
 
     def blocks(self) -> Iterator[Block]:
         yield self.about
@@ -88,6 +99,5 @@ def rank(data: Any, method: Any = DEFAULT_RANKER, **options: Unpack[JobOptions])
             prepared.check_taken_by(ranker)
             label = f"{ranker} #{len(by_method) + 1}" if str(ranker) in by_method else str(ranker)
             by_method[label] = ranker.rank(prepared, job.context)
-    return Rankings(
-        prepared.names, by_method, describe(job.data), Notices((*prepared.notices, *job.context.notices), prepared)
-    )
+    notices = Notices((*prepared.notices, *job.context.notices), prepared)
+    return Rankings(prepared.names, by_method, describe(job.data), notices, job.data.source)

@@ -3,12 +3,13 @@
 import dataclasses
 import functools
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple, Unpack
+from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
 
 import numpy as np
 
 from winnowlab.api.evaluation import Evaluation
 from winnowlab.api.recipe import Recipe
+from winnowlab.api.reported import Reported
 from winnowlab.core.arrays import Floats, Ints
 from winnowlab.core.errors import counted, listing
 from winnowlab.core.frames import make_frame
@@ -17,9 +18,12 @@ from winnowlab.data.correlations import most_alike
 from winnowlab.data.dataset import Bystander, Dataset
 from winnowlab.data.load import LoadOptions
 from winnowlab.files.atomic import PathLike
-from winnowlab.reports.display import MOST_LISTED, Block, Grid, Shown
+from winnowlab.reports.display import MOST_LISTED, Block, Grid
 from winnowlab.searches.trace import Trace
 from winnowlab.selectors.base import Choice
+
+if TYPE_CHECKING:
+    from winnowlab.reports.outline import Page
 
 
 class Verdict(NamedTuple):
@@ -34,7 +38,7 @@ class Verdict(NamedTuple):
 
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
-class Selection(Shown):
+class Selection(Reported):
     """The columns to keep. It pickles without the rows that it was made from."""
 
     recipe: Recipe
@@ -89,7 +93,7 @@ class Selection(Shown):
                 self.candidates[nearest[column]] if nearest[column] >= 0 else None,
                 float(strengths[column]) if nearest[column] >= 0 else np.nan,
             )
-            for column in self._order().tolist()
+            for column in self.order.tolist()
         )
         return [*competed, *(Verdict(one.name, "set aside", np.nan, one.reason) for one in self.bystanders)]
 
@@ -129,9 +133,14 @@ class Selection(Shown):
         ]
         yield Grid(("Not kept", "Score", "Why", "Most like"), rows)
 
+    def _page(self) -> "Page":
+        from winnowlab.api.pages import selection_page
+
+        return selection_page(self)
+
     def _kept_blocks(self) -> Iterator[Block]:
         n_kept, scores = len(self.choice.columns), self.scores
-        shown = self._order()[: min(n_kept, MOST_LISTED)].tolist()
+        shown = self.order[: min(n_kept, MOST_LISTED)].tolist()
         names = [self.candidates[column] for column in shown]
         table: dict[str, list[Any]] = {f"Keep {n_kept:,} of {len(self.candidates):,}": names}
         if not np.isnan(scores[shown]).all():
@@ -143,7 +152,9 @@ class Selection(Shown):
         if n_kept > MOST_LISTED:
             yield f"And {counted(n_kept - MOST_LISTED, 'more column')}; --json or .names has them all."
 
-    def _order(self) -> Ints:
+    @property
+    def order(self) -> Ints:
+        """The places of the `candidates`: the kept ones first, and then by score."""
         is_dropped = ~np.isin(np.arange(len(self.candidates)), self.choice.columns)
         is_constant = np.array([reason == "constant" for reason in self.choice.reasons], np.bool_)
         return np.lexsort((-rounded(np.fmax(self.scores, -np.inf)), is_constant, is_dropped))

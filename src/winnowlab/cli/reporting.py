@@ -1,6 +1,7 @@
 """The option `--report`."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
@@ -14,11 +15,14 @@ Report = Annotated[
 ]
 
 
-def check_report(path: str | None, inputs: Sequence[object]) -> None:
+def check_report(path: str | None, inputs: Sequence[object], other_outputs: Sequence[str | None] = ()) -> None:
     if path is not None:
+        from winnowlab.files.atomic import check_outputs
         from winnowlab.reports import write
 
         write.check_report(path, inputs)
+        if not Path(path).expanduser().is_dir():
+            check_outputs([path, *other_outputs])
 
 
 def write_report(result: "Reported", path: str | None) -> None:

@@ -44,7 +44,9 @@ class View:
         found = _pick("collection", collection, {one.name: one for one in summary.collections})
         learner = _pick("learner", learner, {one.learner: one.learner for one in found.standings})
         standings = {one.measure: one for one in found.standings if one.learner == learner}
-        view = cls.whole(found, _pick("measure", measure, standings | dict.fromkeys(_COSTS, [*standings.values()][0])))
+        view = cls.whole(
+            found, _pick("measure", measure, standings | dict.fromkeys(_COSTS, next(iter(standings.values()))))
+        )
         if data is not None:
             view = view.on(_pick("data set", data, {one.name: one for one in view.data}))
         return dataclasses.replace(view, cost=measure if measure in _COSTS else None)

@@ -13,8 +13,8 @@ from winnowlab.studies.summary import Cell, CollectionSummary, Standing, Summary
 
 def standing_sentences(collection: CollectionSummary, standing: Standing, alpha: float) -> Iterator[str]:
     data = [one for one in collection.data if one.name in standing.data]
-    positive = data[0].positive and f" (positive: {data[0].positive})"
-    where = data[0].name + positive if len(data) == 1 else counted(len(data), "data set")
+    task = "numbers" if data[0].task == "numbers" else f"positive: {data[0].positive}" if len(data) == 1 else "classes"
+    where = f"{data[0].name if len(data) == 1 else counted(len(data), 'data set')} ({task})"
     validations = list(dict.fromkeys(one.validation for one in data))
     how = validations[0] if len(validations) == 1 else "each with its own splits"
     yield f"{standing.learner} on {where}, {how}." + (standing.grouping and f" Groups by {standing.grouping}.")

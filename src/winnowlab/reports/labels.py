@@ -1,7 +1,6 @@
 """Fitting names into a figure."""
 
 import collections
-import os
 from collections.abc import Sequence
 
 from winnowlab.reports.display import printable
@@ -18,11 +17,16 @@ def shortened(names: Sequence[str], longest: int = LONGEST) -> list[str]:
     for name, text in zip(names, short, strict=True):
         alike[text].append(name)
     short = [
-        text if len(alike[text]) == 1 else _cut(name, longest, len(os.path.commonprefix(alike[text])))
+        text if len(alike[text]) == 1 else _cut(name, longest, _first_difference(alike[text]))
         for name, text in zip(names, short, strict=True)
     ]
     counts = collections.Counter(short)
     return [text if counts[text] == 1 else f"{place}. {text}" for place, text in enumerate(short, 1)]
+
+
+def _first_difference(names: Sequence[str]) -> int:
+    differing = (place for place, letters in enumerate(zip(*names, strict=False)) if len(set(letters)) > 1)
+    return next(differing, min(map(len, names)))
 
 
 def _cut(name: str, longest: int, differs_at: int | None = None) -> str:

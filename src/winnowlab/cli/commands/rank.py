@@ -5,6 +5,7 @@ from cyclopts import Parameter
 
 from winnowlab.cli.options import Columns, DataArgument, Json, Running, Steps
 from winnowlab.cli.reading import Reading
+from winnowlab.cli.reporting import Report, check_report, write_report
 
 
 def rank(
@@ -13,6 +14,7 @@ def rank(
     *,
     method: Annotated[Sequence[str], Parameter(name=("--method", "-m"), show_default=False)] = (),
     steps: Steps = (),
+    report: Report = None,
     json: Json = False,
     columns: Columns = Columns(),
     running: Running = Running(),
@@ -29,7 +31,9 @@ def rank(
     from winnowlab.api import rank as api
     from winnowlab.cli.output import show, showing_progress
 
+    check_report(report, [data, reading.labels])
     options = columns.keywords() | running.keywords() | reading.keywords()
     with showing_progress():
         rankings = api.rank(data, list(method) or api.DEFAULT_RANKER, steps=list(steps), **options)
     show(rankings, json)
+    write_report(rankings, report)

@@ -5,6 +5,7 @@ from cyclopts import Parameter
 
 from winnowlab.cli.options import Columns, DataArgument, Json, Model, Running, Splitting, Steps, number_or_text
 from winnowlab.cli.reading import Reading
+from winnowlab.cli.reporting import Report, check_report, write_report
 from winnowlab.cli.writing import OptionalOut, Passed
 
 
@@ -19,6 +20,7 @@ def select(
     passed: Passed = (),
     save: str | None = None,
     budget: float | None = None,
+    report: Report = None,
     details: Annotated[bool, Parameter(negative=(), show_default=False)] = False,
     json: Json = False,
     columns: Columns = Columns(),
@@ -55,6 +57,7 @@ def select(
     selector = resolve_selector(method or DEFAULT_SELECTOR, k and number_or_text(k))
     inputs = [data, reading.labels, splitting.test, splitting.test_labels]
     check_outputs([out, save], inputs)
+    check_report(report, inputs, [out, save])
     if out:
         check_table_output(out, inputs)
     elif passed:
@@ -79,3 +82,4 @@ def select(
     if out:
         written = selection.recipe.write(table, out, passed)
         notify([*written.notices, *map(str, written.blocks())])
+    write_report(selection, report)

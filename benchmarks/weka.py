@@ -31,10 +31,11 @@ def make(name: str, *options: str) -> Any:
 
 
 def instances(X: np.ndarray, y: np.ndarray) -> Any:
-    """Numeric columns and, last, the class, whose values are numbered from 0."""
+    """Numeric columns and, last, the target: floats, or classes numbered from 0."""
     attribute, array_list = java("weka.core.Attribute"), java("java.util.ArrayList")
     attributes = [attribute(f"c{column + 1}") for column in range(X.shape[1])]
-    attributes.append(attribute("class", array_list([str(label) for label in range(y.max() + 1)])))
+    labels = [] if y.dtype.kind == "f" else [array_list([str(label) for label in range(y.max() + 1)])]
+    attributes.append(attribute("class", *labels))
     data = java("weka.core.Instances")("data", array_list(attributes), len(X))
     data.setClassIndex(X.shape[1])
     instance = java("weka.core.DenseInstance")

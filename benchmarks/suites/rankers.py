@@ -79,14 +79,18 @@ def _beside_libraries(name: str, X: np.ndarray, y: np.ndarray) -> Iterator[Resul
         yield race(f"`{method}`", name, ours.seconds, peer_name, peer.seconds, 2)
 
 
-def _beside_minepy(name: str, X: np.ndarray, y: np.ndarray) -> Iterator[Result]:
+def minepy_scores(X: np.ndarray, y: np.ndarray) -> Timed:
     with tempfile.TemporaryDirectory() as folder:
         np.savez(path := Path(folder) / "table.npz", X=X, y=y)
         command = [PEERS / "minepy" / "bin" / "python", "-I", "-c", _MINEPY, path, clock.__name__]
         seconds, scores = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
-    ours = _ours("mic", X, y)
-    _agree(ours.result, np.array(scores), f"mic on {name}")
-    yield race("`mic`", name, ours.seconds, "minepy", seconds, 20)
+    return Timed(seconds, np.array(scores))
+
+
+def _beside_minepy(name: str, X: np.ndarray, y: np.ndarray) -> Iterator[Result]:
+    ours, peer = _ours("mic", X, y), minepy_scores(X, y)
+    _agree(ours.result, peer.result, f"mic on {name}")
+    yield race("`mic`", name, ours.seconds, "minepy", peer.seconds, 20)
 
 
 def _beside_weka(name: str, X: np.ndarray, y: np.ndarray) -> Iterator[Result]:

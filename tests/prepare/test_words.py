@@ -1,10 +1,12 @@
 import json
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 
+import winnowlab as wl
 from tests.prepare.helpers import cells, fit, with_texts
 from tests.support import SHARED, make_dataset, needs_shared
 from winnowlab import InputError
@@ -72,3 +74,13 @@ def test_texts_without_words_give_no_columns_and_no_text_is_an_error():
     assert prepared.n_features == transform.apply(corpus(["a", "b"])).n_features == 0
     with pytest.raises(InputError, match="no text column"):
         fit("words", make_dataset([[0], [1]], [0, 1]))
+
+
+@pytest.mark.parametrize("step", ["words(most=1)", "words(tfidf, most=1)"])
+def test_a_rare_word_can_be_kept_in_every_fold(step):
+    notes = ["win win cash", "see you you"] * 10 + ["win call"]
+    frame = pd.DataFrame({"note": notes, "y": ["spam", "ham"] * 10 + ["spam"]})
+    options = {"target": "y", "text": ["note"], "steps": step, "learner": "naive_bayes", "folds": 3}
+    assert wl.select(frame, "top(fisher, k=2)", keep=["call"], **options).names[-1] == "call"
+    with pytest.raises(wl.InputError, match="'cal' is no column, nor a word"):
+        wl.select(frame, "top(fisher, k=2)", keep=["cal"], **options)

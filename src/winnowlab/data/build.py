@@ -43,6 +43,9 @@ class Layout:
         if table.reading.get("encoding", "ascii")[:3] not in ("asc", "utf") and not options.encoding:
             self.notices.append(f"Read the text as {table.reading['encoding']}; --encoding gives another.")
         self._set_aside()
+        if aside.FREE_TEXT not in self.reasons.values():
+            for name in as_names(choices.get("keep")):
+                position_of(name, table.names)
         self.roles = {role: self._role_column(role, position) for role, position in self.named_roles.items()}
         self.roles |= vector_roles(choices, table.n_rows, source, options)
         if table.weights is not None and "weights" not in self.roles:
@@ -101,7 +104,7 @@ class Layout:
     def _apply_lists(self) -> set[int]:
         """Mark the dropped columns, and give those that compete whatever they look like."""
         lists = {
-            option: [position_of(name, self.table.names) for name in as_names(self.choices.get(option))]
+            option: [position_of(name, self.table.names) for name in self._listed(option)]
             for option in ("drop", "keep", "use")
         }
         for option, positions in lists.items():
@@ -115,6 +118,11 @@ class Layout:
                 else:
                     self.reasons.pop(position, None)
         return {*lists["keep"], *lists["use"]}
+
+    def _listed(self, option: str) -> list[str]:
+        """A kept name that is no column may be that of a word, which a step has yet to make one."""
+        known = {"first", "last", *self.table.names} if option == "keep" and option in self.choices else None
+        return [name for name in as_names(self.choices.get(option)) if known is None or name in known]
 
     def _set_aside(self) -> None:
         table, options = self.table, self.options

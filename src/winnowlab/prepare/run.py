@@ -9,6 +9,7 @@ from winnowlab.prepare.base import DatasetStep, Step, Transform
 from winnowlab.prepare.clean import Clean
 from winnowlab.prepare.edits import noted
 from winnowlab.prepare.impute import Impute
+from winnowlab.prepare.words import Words
 
 
 def fit_steps(steps: Sequence[Step], train: Dataset, seed: int) -> tuple[Dataset, tuple[Transform, ...]]:
@@ -29,6 +30,7 @@ def run_once(
 
     The columns of `keep` are never dropped. What happens to `test` is told in the notices of `data`.
     """
+    steps = _with_kept_words(steps, data, keep)
     once = [_ahead_of(steps[:place], step) for place, step in enumerate(steps) if step.runs_once]
     if not all(step.runs_once for step in steps[: len(once)]):
         data = noted(data, "clean and add_noise change the data set itself, so they ran before the other steps.")
@@ -47,10 +49,15 @@ def run_once(
 
 def run_all(steps: Sequence[Step], data: Dataset, seed: int, keep: Collection[str] = ()) -> Dataset:
     """Run every step, in the order given, on a data set that is not going to be split."""
-    for step, step_seed in _seeded(steps, seed):
+    for step, step_seed in _seeded(_with_kept_words(steps, data, keep), seed):
         step.check(data)
         data = step.prepare(data, step_seed, keep)
     return data
+
+
+def _with_kept_words(steps: Sequence[Step], data: Dataset, keep: Collection[str]) -> list[Step]:
+    words = [name for name in keep if name not in data.names]
+    return [step.keeping(data, words) if words and isinstance(step, Words) else step for step in steps]
 
 
 def _ahead_of(earlier: Sequence[Step], step: Step) -> Step:

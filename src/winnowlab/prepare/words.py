@@ -1,7 +1,7 @@
 """Turning text into a sparse column for each word."""
 
 import dataclasses
-from collections.abc import Set
+from collections.abc import Collection, Set
 from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
@@ -89,6 +89,7 @@ class Words(Step, name="words"):
     )
     lowercase: bool = param(doc="take no notice of capitals", default=False)
     on: tuple[str, ...] = param(doc="the text columns to use; by default all", default=())
+    always: tuple[str, ...] = param(doc="word columns to make however rare they are, as `keep` does", default=())
 
     def check(self, data: Dataset) -> None:
         if not data.texts:
@@ -97,12 +98,23 @@ class Words(Step, name="words"):
             if column not in data.texts:
                 raise unknown("text column", column, data.texts)
 
+    def keeping(self, data: Dataset, names: Collection[str]) -> Self:
+        """So that every fold has the columns of these words, even if its own rows lack them."""
+        self.check(data)
+        kept = dataclasses.replace(self, always=(*self.always, *names))
+        made = kept.fit(data, 0)[0]
+        for name, column in zip(names, made.positions(names), strict=True):
+            if made.constant[column]:
+                raise InputError(f"{name!r} is no column, nor a word that tells rows apart; take it out of --keep")
+        return kept
+
     def fit(self, train: Dataset, seed: int) -> tuple[Dataset, Transform]:
         columns, taken, vocabularies = list(dict.fromkeys(self.on or train.texts)), taken_names(train), {}
         for column in columns:
             tokens = tokenise(train.texts[column].tolist(), self.lowercase)
             numbers, words = self._commonest(tokens, train)
-            column_of_word = np.full(len(tokens.spans), -1)
+            numbers, words = _with_more(tokens, numbers, words, self._always_of(column, columns))
+            column_of_word = np.full(len(tokens.spans) + 1, -1)
             column_of_word[numbers] = np.arange(len(numbers))
             places = column_of_word[tokens.words]
             counts = _count(places[places >= 0], tokens.rows[places >= 0], len(words), train.n_rows)
@@ -111,6 +123,12 @@ class Words(Step, name="words"):
             vocabularies[column] = Vocabulary(names, words, self._factors(counts, train.weights))
             train = _with_words(train, column, vocabularies[column], counts, self.values == "presence")
         return train, WordCounting(vocabularies, self.values == "presence", self.lowercase)
+
+    def _always_of(self, column: str, columns: list[str]) -> list[str]:
+        named = [name for name in self.always if len(columns) == 1 or name.startswith(f"{column}:")]
+        words = [name.removeprefix(f"{column}:") for name in named]
+        tokens = tokenise(words, self.lowercase) if words else None
+        return [word for word in tokens.spell(np.arange(len(tokens.spans))) if word in words] if tokens else []
 
     def _commonest(self, tokens: Tokens, train: Dataset) -> tuple[Ints, list[str]]:
         """Numbers and spellings: the first class's words in order, then those that the next class adds, and so on."""
@@ -128,7 +146,17 @@ class Words(Step, name="words"):
     def _factors(self, counts: Matrix, weights: Floats) -> Floats:
         if self.values != "tfidf":
             return np.ones(counts.n_columns)
-        return np.asarray(np.log(weights.sum() / np.bincount(counts.column_of_each_cell(), weights[counts.rows])))
+        with_word = np.bincount(counts.column_of_each_cell(), weights[counts.rows], counts.n_columns)
+        return np.asarray(np.log(weights.sum() / np.where(with_word > 0, with_word, weights.sum())))
+
+
+def _with_more(tokens: Tokens, numbers: Ints, words: list[str], wanted: list[str]) -> tuple[Ints, list[str]]:
+    """A wanted word that no row has gets a number past the tokens' own."""
+    added = [word for word in wanted if word not in words]
+    if not added:
+        return numbers, words
+    number_of = {word: number for number, word in enumerate(tokens.spell(np.arange(len(tokens.spans))))}
+    return np.append(numbers, [number_of.get(word, len(number_of)) for word in added]), [*words, *added]
 
 
 def _count(columns: Ints, rows: Ints, n_columns: int, n_rows: int) -> Matrix:

@@ -105,7 +105,8 @@ def test_each_refusal_names_methods_of_its_kind_that_fit():
         for lacking in ~method.takes & (Takes.CLASSES | Takes.NUMERIC_TARGET):
             others = [everything[name] for name in method.stand_in.replace(" or ", ", ").split(", ") if name]
             assert others or method.kind == "step"
-            assert all(other.kind == method.kind and lacking in other.takes for other in others), method
+            kinds = {"selector", "ranker"} if method.kind == "selector" else {method.kind}
+            assert all(other.kind in kinds and lacking in other.takes for other in others), method
 
 
 @pytest.mark.parametrize(

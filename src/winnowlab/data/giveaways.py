@@ -38,7 +38,9 @@ def giveaways(data: Dataset) -> Ints:
     shuffled = rng.permutation(data.n_rows)
     places = _place_in_class(strata[shuffled], sizes)
     for look in _LOOKS:
-        rows = rng.permutation(shuffled[places < look.rows_of_each_class])
+        # Numbers need no more rows in all than two classes do.
+        most = look.rows_of_each_class * (2 / len(sizes) if data.target.numeric else 1)
+        rows = rng.permutation(shuffled[places < most])
         blocks = np.array_split(columns, len(columns) * len(rows) // _CELLS_AT_ONCE + 1)
         columns = columns[np.concatenate([_tell_the_class(data, rows, block, look) for block in blocks])]
     # Among few rows and many columns, some column sorts the classes by chance.

@@ -134,7 +134,9 @@ class Fisher(LinearRanker, name="fisher"):
         if free_rows <= 0:
             return np.zeros(len(explained))
         left = 1 - explained
-        return np.divide(explained * free_rows, left, out=np.full(len(left), np.inf), where=left > _ROUNDING)
+        scores = np.full(len(left), np.inf)
+        np.divide(explained * free_rows, left, out=scores, where=left > _ROUNDING)
+        return scores
 
     def formula(self, measured: Measured, data: Dataset) -> Floats:
         classes, pooled = measured.moments, measured.moments.pooled()

@@ -151,3 +151,14 @@ def test_a_numeric_target_is_written_as_numbers(winnowlab, command):
     )
     winnowlab(f"{command} homes.csv --target price --out out.parquet")
     assert pl.read_parquet("out.parquet")["price"].to_list() == prices
+
+
+@pytest.mark.parametrize("ending", ["csv", "parquet", "xlsx", "arff"])
+def test_a_time_of_day_gains_no_date(winnowlab, ending):
+    with xlsxwriter.Workbook("times.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_column(0, 0, ["n", 5, 3, 4])
+        sheet.write_column(0, 1, ["start", 0.25, 0.5, 0.75], book.add_format({"num_format": "hh:mm"}))
+    winnowlab(f"prepare times.xlsx --out out.{ending}")
+    winnowlab(f"prepare out.{ending} --out back.csv")
+    assert [row[1] for row in rows("back.csv")] == ["start", "06:00:00", "12:00:00", "18:00:00"]

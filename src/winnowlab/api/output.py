@@ -103,6 +103,7 @@ class OutputMaker:
         columns = {}
         for name, column, cells in zip(names, typed, self._cells(names), strict=True):
             is_text = column.doubt or (column.has_labels and column.position not in self.table.labels)
+            is_text = is_text or (column.type.kind == "date" and _is_clock(cells))
             values = column.values[self.changes.after.row_numbers]
             columns[name] = _Column("text" if is_text else column.type.kind, cells, column.type.labels, values)
         return columns
@@ -153,6 +154,11 @@ class OutputMaker:
         from scipy.sparse import csc_array, hstack
 
         return hstack([after.values.to_sparse(), csc_array(more.T)], format="csc")[:, order]
+
+
+def _is_clock(cells: pl.Series) -> bool:
+    """Whether cells are times of day, which as dates would gain a day that they never had."""
+    return cells.dtype == pl.String and cells.str.contains(r"^\s*\d\d?:\d\d").any()
 
 
 def _scattered(cells: pl.Series, where: Flags, texts: pl.Series) -> pl.Series:

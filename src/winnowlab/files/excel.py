@@ -57,11 +57,13 @@ def read_excel(content: bytes, source: str, options: ReadingOptions, expected: S
 
 
 def _as_shown(cells: pl.Series) -> pl.Series:
-    """Booleans as such, and dates without the midnight that the library adds."""
+    """Booleans as such, and dates and times without the midnight or the day that the library adds."""
     if cells.drop_nulls().is_in(["TRUE", "FALSE"]).all():
         return cells == "TRUE"
     if cells.drop_nulls().str.contains(r"^\d{4}-\d\d-\d\d 00:00:00$").all():
         return cells.str.head(10)
+    if cells.drop_nulls().str.contains(r"^1899-12-3[01] \d\d:").all():
+        return cells.str.slice(11)
     return cells
 
 

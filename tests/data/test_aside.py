@@ -30,6 +30,7 @@ def table(**columns):
         ("Beleg", [f"{number * 3:04}" for number in SHUFFLED], "identifier"),
         ("comment", [f"the parcel came {number} days late" for number in SHUFFLED], "free text"),
         ("signup", [f"2024-03-{number % 28 + 1:02}" for number in SHUFFLED], "date"),
+        ("joined", 45_000 + SHUFFLED / 8, "date"),
         ("order_date", 20240101 + SHUFFLED % 28, "date"),
     ],
 )
@@ -48,6 +49,7 @@ def test_set_aside_until_it_is_used(name, cells, reason):
         ("population", SHUFFLED * 1013 + 20_000),
         ("particles", 1e18 * (SHUFFLED + 1)),
         ("hour", [f"{number % 24:02}00" for number in SHUFFLED]),
+        ("days_since", SHUFFLED * 40),
         ("income", np.sort(SHUFFLED) ** 2),
         ("rank", SHUFFLED + 1),
         ("paid", SHUFFLED),
@@ -103,3 +105,9 @@ def test_giveaways_of_a_rare_class(form):
 
 def test_chance_gives_nothing_away():
     assert not len(giveaways(load(np.random.default_rng(2).normal(size=(12, 5000)), target=np.arange(12) % 2)))
+
+
+@pytest.mark.parametrize("form", ["{}. März 2024", "{} févr. 2024", "{}-dic-2024"])
+def test_dates_in_other_languages_are_set_aside(form):
+    days = [form.format(number % 28 + 1) for number in SHUFFLED]
+    assert set_aside(load(table(start=days), target="y")) == {"start": "date"}

@@ -31,10 +31,11 @@ _NAMES_A_PERSON = re.compile(
 )
 _NAMES_AN_ID = re.compile(rf"(?:.* )?(?:{_ID}|{_RECORD} ?{_NUMBER})(?: \d+)?|{_ID} .*|phone|telephone|iban")
 _NAMES_A_ROW = re.compile(r"unnamed \d+|index|idx|row|rownames?|level \d|index level \d|obs|no|nr|#")
-_NAMES_A_DATE = re.compile(r"(?:.* )?(?:date|datum|datetime|timestamp|dt)(?: .*)?|.* (?:at|on)")
+_WHEN = "(?:joined|created|updated|modified|registered|hired|signup|born|dob|birthday|birthdate|since)"
+_NAMES_A_DATE = re.compile(rf"(?:.* )?(?:date|\w*datum|datetime|timestamp|dt)(?: .*)?|(?:.* )?{_WHEN}|.* (?:at|on)")
 _WORD = re.compile(r"[A-Z]+s?(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+|#")
 # A quick look for the parts of all the above, so that a wide table's other names cost little.
-_MAY_MATCH = re.compile(rf"{_WHO}|{_NUMBER}|pk|mrn|ssn|mail|phone|iban|index|row|obs|dat|time|dt|at$|on$")
+_MAY_MATCH = re.compile(rf"{_WHO}|{_NUMBER}|{_WHEN}|pk|mrn|ssn|mail|phone|iban|index|row|obs|dat|time|dt|at$|on$")
 
 _FEW_CODES = 20  # An id with fewer values, such as a region's, is a label, unless it names a person.
 _MANY_CODES = 50
@@ -66,12 +67,12 @@ def reason_to_set_aside(column: Column) -> str | None:
     if column.type.kind == "date":
         return DATE
     if column.type.kind == "numeric":
+        if _NAMES_A_DATE.fullmatch(_words(column)) and _is_coded_date(column.known):
+            return DATE
         if not _is_whole(column.known):
             return None
         if _counts_rows(column):
             return ROW_NUMBER
-        if _NAMES_A_DATE.fullmatch(_words(column)) and _is_coded_date(column.known):
-            return DATE
     return IDENTIFIER if _identifies(column) else None
 
 
@@ -130,7 +131,7 @@ def _counts_rows(column: Column) -> bool:
 
 
 def _is_coded_date(values: Floats) -> bool:
-    """Whether whole numbers read as 20240131, as a spreadsheet's days, or as seconds or milliseconds since 1970."""
+    """Whether numbers read as 20240131, as a spreadsheet's days, or as seconds or milliseconds since 1970."""
     low, high = values.min(), values.max()
     return bool((low > 19_000_000 and high < 21_000_000) or (low > 10_000 and high < 60_000) or low > 3e8)
 

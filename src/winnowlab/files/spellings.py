@@ -27,7 +27,10 @@ MISSING_NUMBER = MISSING | {
 SPACES = " \u00a0\u202f\u2009"
 CURRENCIES = "$€£¥₹"
 
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_MONTH = (
+    "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
+    r"|mär|mrz|mai|okt|dez|fév|avr|jui|aoû|déc|ene|abr|ago|dic)[a-zéû]*\.?"  # German, French and Spanish
+)
 _CLOCK = r"\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]m)?(?: ?(?:z|utc|gmt|[-+]\d\d:?(?:\d\d)?))?"
 _DAY = (
     r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](?:\d{4}|\d\d)|(?:19|20)\d\d[-/](?:0[1-9]|1[012])"

@@ -333,3 +333,23 @@ def test_a_full_stop_makes_no_new_label_nor_does_another_way_to_write_a_flag(tmp
     assert classes(data) == [">50K", "<=50K", ">50K", ">50K"]
     later = load_like(saved(tmp_path, "paid,class\n0,<=50K.\n1,>50K.\n"), data.schema)
     assert content(later) == ({"paid": ["FALSE", "TRUE"]}, ["<=50K", ">50K"])
+
+
+GENES = "gene\ts1\ts2\ts3\nTP53\t1.5\t7.5\t2\nMYC\t3\t2.5\t4\n"
+ABOUT_SAMPLES = '!Sample_source\t"a"\t"b"\t"c"\n!Sample_channels\t"1"\t"1"\t"1"\n' * 25
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        GENES,
+        "gene\tabout\ts1\ts2\ts3\nTP53\ta tumour protein\t1.5\t7.5\t2\nMYC\tan oncogene\t3\t2.5\t4\n",
+        f'!Series_title\t"x"\n\n{ABOUT_SAMPLES}!series_matrix_table_begin\n{GENES}!series_matrix_table_end\n',
+    ],
+    ids=["plain", "annotated", "series matrix"],
+)
+def test_gene_tables_as_they_are_published(tmp_path, text):
+    labels = saved(tmp_path, "sample,status\ns3,ill\ns1,well\ns2,ill\n", "labels.csv")
+    data = read(tmp_path, text, "genes.txt", transpose=True, labels=labels, id="sample")
+    assert content(data) == ({"TP53": [1.5, 7.5, 2], "MYC": [3, 2.5, 4]}, ["well", "ill", "ill"])
+    assert set_aside(data) == {"sample": "identifier"}

@@ -10,7 +10,7 @@ MOST_FOOTER_ROWS = 20
 
 _TOTAL = re.compile(r"(?i)(?:(?:grand )?(?:totals?|sum|summe|gesamt|totale)|average|mittelwert):?")
 _NOTE = re.compile(
-    r"(?i)(?:[#*]+ ?\w.* |©|\(?\d+ (?:rows?|records?)\b|(?:sources?|notes?|quelle|stand) ?:"
+    r"(?i)(?:[#*]+ ?\w.* |!\w+_end$|©|\(?\d+ (?:rows?|records?)\b|(?:sources?|notes?|quelle|stand) ?:"
     r"|(?:generated|exported|printed|created)(?::| on | by | at )|end of (?:report|file))"
 )
 

@@ -11,7 +11,7 @@ import polars as pl
 from winnowlab.core.arrays import Flags, Floats, Ints
 from winnowlab.core.errors import InputError, counted, listing
 from winnowlab.files.footing import MOST_FOOTER_ROWS, table_end, word_of_totals
-from winnowlab.files.heading import SAMPLED_ROWS, Row, filled, has_header, stacked_names
+from winnowlab.files.heading import SAMPLED_ROWS, Row, annotations, filled, has_header, stacked_names
 from winnowlab.files.limits import check_columns
 from winnowlab.files.names import distinct_names
 from winnowlab.files.options import ReadingOptions
@@ -109,7 +109,8 @@ def grid_table(grid: Grid, source: str, options: ReadingOptions, expected: Seque
     if not len(grid.lengths):
         raise InputError(f"{source} is empty; give a table with data in it")
     if options.transpose:
-        grid = _transposed(grid, source)
+        grid, left_out = _transposed(grid, source)
+        notices += left_out
     head = grid.head()
     if names := options.header is None and not options.transpose and stacked_names(head):
         notices.append("Took the names from two rows; --skip with --header takes one.")
@@ -231,14 +232,16 @@ def _are_row_names(cells: pl.Series) -> bool:
     return bool((np.diff(numbers.to_numpy()) > 0).all())
 
 
-def _transposed(grid: Grid, source: str) -> Grid:
-    first = grid.head()[0]
-    header, body = _rectangle(first, grid.from_row(1), source)
+def _transposed(grid: Grid, source: str) -> tuple[Grid, list[str]]:
+    header, body = _rectangle(grid.head(1)[0], grid.from_row(1), source)
     assert header is not None
-    whole = Grid(
-        pl.concat([pl.Series(body.cells.name, header), body.cells]), np.full(len(grid.lengths), len(header)), None
-    )
-    return whole.transposed().without_empty_rows()
+    left_out = annotations(body.head(25)) if len(body.lengths) else []
+    cells = pl.concat([pl.Series(body.cells.name, header), body.cells])
+    if left_out:
+        cells = cells.filter(np.tile(~np.isin(np.arange(len(header)), left_out), len(grid.lengths)))
+    turned = Grid(cells, np.full(len(grid.lengths), len(header) - len(left_out)), None).transposed()
+    notice = f"Left out {listing([repr(header[at]) for at in left_out])}: words, where the samples have numbers."
+    return turned.without_empty_rows(), [notice] if left_out else []
 
 
 def _is_blank(cells: pl.Series) -> Flags:

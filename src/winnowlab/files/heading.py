@@ -13,6 +13,7 @@ Row = Sequence[str]
 SAMPLED_ROWS = 120
 _SAMPLED_COLUMNS = 30  # at each end of a wide table
 _MOST_TITLE_ROWS = 40
+_TABLE_BEGIN = re.compile(r"!\w+_table_begin")
 _VALUE = re.compile(f"{number_pattern('.')}|{number_pattern(',')}|(?i:{DATE.removeprefix('(?i)')}|[-+]?inf$)")
 
 
@@ -22,7 +23,9 @@ def filled(row: Row) -> int:
 
 def table_start(rows: Sequence[Row]) -> int:
     """The first row that is no title, comment or gap."""
-    start = _first_full_row(rows)
+    # The files of the Gene Expression Omnibus begin with many rows such as !Sample_title, as wide as the table.
+    begin = next((at + 1 for at, row in enumerate(rows[:-1]) if row and _TABLE_BEGIN.fullmatch(row[0])), 0)
+    start = begin + _first_full_row(rows[begin:])
     needs_the_row_above = start > 0 and not all(map(str.strip, rows[start])) and stacked_names(rows[start - 1 :])
     return start - 1 if needs_the_row_above else start
 
@@ -105,6 +108,15 @@ def has_header(rows: Sequence[Row], expected: Sequence[str] = ()) -> bool:
     if not numbers:
         return not any(len(cell.split()) > 12 for cell in first)
     return _are_numbered_names(numbers, first, body, columns)
+
+
+def annotations(rows: Sequence[Row]) -> list[int]:
+    """In a table with a sample in each column, the columns of words, such as a gene's symbol, among the numbers."""
+    width = len(rows[0])
+    numeric, sampled = set(_numeric_columns(rows, width)), _sampled(width)[1:]
+    worded = [at for at in sampled if not any(is_value(row[at]) for row in rows)]
+    worded = [at for at in worded if not all(_is_gap(row[at]) for row in rows)]
+    return worded if len(numeric) > len(worded) else []
 
 
 def _are_numbered_names(numbers: list[str], first: Row, body: Sequence[Row], labels: dict[int, list[str]]) -> bool:

@@ -67,7 +67,9 @@ def _match(table: Table, labels: Table, key: str, key_position: int, position: i
         for names, source, other in ((unlabelled, table.source, labels.source), (unused, labels.source, table.source))
         if names
     ]
-    table = table.replace(reading={**table.reading, "id": own_key}, notices=(*table.notices, *notices))
+    # Once a table is transposed, the name above its samples' ids is that of the features, such as "gene".
+    names = tuple([key if name == own_key else name for name in table.names])
+    table = table.replace(names=names, reading={**table.reading, "id": key}, notices=(*table.notices, *notices))
     return table, np.array([row_of.get(name, -1) for name in ids], np.int64)
 
 

@@ -79,6 +79,7 @@ class Dataset:
     source: str = "data"
     schema: Schema | None = None  # how the source was read; steps and `take_columns` leave it as it is
     source_rows: Ints | None = None  # None while the rows are those of the source
+    reweighted: bool = False  # a step changed the weights, so that they no longer count observations
 
     @property
     def n_rows(self) -> int:

@@ -26,8 +26,13 @@ def target_bins(data: Dataset, n_bins: int) -> Indices:
     """Each row's class, or the bin of its number."""
     if not data.target.numeric:
         return data.y
-    codes = encode(Matrix.from_dense(data.outcome[:, np.newaxis]))
+    codes = outcome_codes(data)
     return _merged(codes, codes.level_counts > FEW_VALUES, data.weights, n_bins).matrix.cells
+
+
+def outcome_codes(data: Dataset) -> Codes:
+    """A numeric target as a coded column."""
+    return encode(Matrix.from_dense(data.outcome[:, np.newaxis]))
 
 
 def midranks(codes: Codes, weights: Floats) -> Floats:

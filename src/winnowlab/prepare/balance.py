@@ -31,7 +31,8 @@ class Balance(Step, name="balance"):
         copies = self._copies(train, seed)
         if self.by == "under":
             return self._noted(train.take_rows(np.flatnonzero(copies)), copies), None
-        return self._noted(train.replace(weights=exact_weights(train.weights * copies)), copies), None
+        heavier = train.replace(weights=exact_weights(train.weights * copies), reweighted=True)
+        return self._noted(heavier, copies), None
 
     def prepare(self, data: Dataset, seed: int, keep: Collection[str] = ()) -> Dataset:
         if np.count_nonzero(data.class_weights) < 2:

@@ -1,6 +1,7 @@
 """What a ranker supplies: a score for each column. Order, ties and constant columns are derived here."""
 
 import dataclasses
+import functools
 from abc import ABC, abstractmethod
 from typing import ClassVar, NamedTuple
 
@@ -10,6 +11,7 @@ from winnowlab.core.arrays import Flags, Floats, Ints
 from winnowlab.core.method import Method, param
 from winnowlab.core.ties import rounded
 from winnowlab.data.dataset import Dataset
+from winnowlab.rankers.evidence import Evidence, Hypothesis, Verdict
 from winnowlab.validation.context import Context
 
 USUAL_DEPTH = 100
@@ -19,12 +21,13 @@ class Ranking(NamedTuple):
     scores: Floats  # in column order
     order: Ints  # the best column first
     constant: Flags
+    evidence: Evidence | None = None  # where the ranker has a test
 
     @classmethod
-    def of(cls, scores: Floats, constant: Flags) -> "Ranking":
+    def of(cls, scores: Floats, constant: Flags, evidence: Evidence | None = None) -> "Ranking":
         """Ties go to the lower column. Constant columns score 0, and come after all others."""
         scores = np.where(constant, 0.0, scores)
-        return cls(scores, np.lexsort((-rounded(scores), constant)), constant)
+        return cls(scores, np.lexsort((-rounded(scores), constant)), constant, evidence)
 
 
 class Ranker(Method, ABC, kind="ranker"):
@@ -32,6 +35,7 @@ class Ranker(Method, ABC, kind="ranker"):
     uses_classes: ClassVar[bool] = True
     # Whether a column's score is the same whatever the other columns are.
     univariate: ClassVar[bool] = True
+    hypothesis: ClassVar[Hypothesis | None] = None
 
     @abstractmethod
     def scores(self, data: Dataset, context: Context) -> Floats:
@@ -39,7 +43,13 @@ class Ranker(Method, ABC, kind="ranker"):
 
     def rank(self, data: Dataset, context: Context) -> Ranking:
         scores = self.scores(data, context) if data.n_features else np.zeros(0)
-        return Ranking.of(scores, data.constant)
+        evidence = Evidence(functools.partial(_run_test, self.hypothesis, data)) if self.hypothesis else None
+        return Ranking.of(scores, data.constant, evidence)
+
+    @property
+    def may_test(self) -> bool:
+        """Whether its rankings can have p-values."""
+        return self.hypothesis is not None
 
     def to_depth(self, count: int) -> "Ranker":
         """The ranker for a caller that needs only the best `count` columns in order. Most do the same work anyway."""
@@ -69,3 +79,9 @@ class DeepeningRanker(Ranker):
                 "to coming next; its depth sets that number."
             )
         return min(self.depth or USUAL_DEPTH, n_varying)
+
+
+def _run_test(hypothesis: Hypothesis, data: Dataset) -> Verdict:
+    from winnowlab.rankers.hypotheses.run import run_test
+
+    return run_test(hypothesis, data)

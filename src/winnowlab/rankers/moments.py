@@ -12,6 +12,7 @@ from winnowlab.data.labels import tally_labels
 from winnowlab.data.moments import Measured, Moments, moments_by_class, overall_moments
 from winnowlab.data.outcome_moments import mean_of_indicators, outcome_correlations
 from winnowlab.rankers.base import Ranker
+from winnowlab.rankers.evidence import Hypothesis
 from winnowlab.validation.context import Context
 
 # Means that differ by less than this share of their size are equal but for rounding.
@@ -46,6 +47,7 @@ class LinearRanker(MomentRanker):
     """For a numeric target, its score follows from Pearson's correlation."""
 
     takes = Takes.ANY_TARGET
+    hypothesis = Hypothesis.MEANS
 
     @abstractmethod
     def of_correlations(self, correlations: Floats, data: Dataset) -> Floats: ...
@@ -117,6 +119,8 @@ class SignalToNoise(MomentRanker, name="signal_to_noise"):
 
 class WelchT(MomentRanker, name="welch_t"):
     """Welch's t statistic of a class against the rest, without its sign."""
+
+    hypothesis = Hypothesis.WELCH
 
     def formula(self, measured: Measured, data: Dataset) -> Floats:
         one, rest = measured.moments, measured.moments.rest()

@@ -44,6 +44,8 @@ class Pairs(NamedTuple):
     surplus: Floats  # by mid-ranks, their product; by pairs, those in the same order less those in opposite orders
     spreads: Floats  # of the column times that of the target: squared mid-ranks, or untied pairs
     untied: Floats  # pairs that differ in both
+    known: Floats  # the rows' weight
+    triples: Floats  # as `spreads`, of the signed triples of rows that the variance of Kendall's surplus needs
 
 
 def by_known_rows(data: Dataset, score: Callable[[Dataset], Floats]) -> Floats:
@@ -62,7 +64,7 @@ def by_known_rows(data: Dataset, score: Callable[[Dataset], Floats]) -> Floats:
 def count_pairs(data: Dataset, *, by_ranks: bool) -> Pairs:
     codes, levels = data.codes, np.unique(data.outcome, return_inverse=True)[1].astype(np.uint32)
     target = _Target(levels, data.weights, np.bincount(levels, data.weights).astype(np.float64))
-    pairs, height = Pairs(*np.zeros((3, data.n_features))), codes.level_counts.max(initial=0) + 2
+    pairs, height = Pairs(*np.zeros((5, data.n_features))), codes.level_counts.max(initial=0) + 2
 
     def count(start: int, stop: int) -> None:
         lists = np.empty(height, np.int64), np.empty(data.n_rows, np.uint32)
@@ -85,6 +87,7 @@ def _count_columns(
         if column == start or codes.has_missing[column] or codes.has_missing[column - 1]:
             total = _leave_out_gaps(cells, rows, height, target, room.known)
             target_squares, target_ties = _stand(room.known[:-1], total, room.target_standings)
+        out.known[column] = total
         if height < 2:
             continue
         _weigh_levels(cells, rows, target.weights, total, pivot, room.sizes[: height + 1])
@@ -104,6 +107,7 @@ def _count_columns(
         correction, double_ties = _walk_up(target, height, pivot, room)
         out.surplus[column] = surplus + correction
         out.spreads[column] = (total * total - ties) * (total * total - target_ties) / 4
+        out.triples[column] = (squares - total * total + ties) * (target_squares - total * total + target_ties)
         out.untied[column] = (total * total - ties + double_ties) / 2
 
 

@@ -18,6 +18,7 @@ from winnowlab.data.codes import Codes
 from winnowlab.data.dataset import Dataset
 from winnowlab.data.tallies import blank_table, line_total, tally
 from winnowlab.rankers.base import Ranker
+from winnowlab.rankers.evidence import Hypothesis
 from winnowlab.rankers.outcome_ranks import by_known_rows, count_pairs
 from winnowlab.validation.context import Context
 
@@ -59,18 +60,21 @@ class Spearman(RankCorrelation, name="spearman"):
     """Spearman's rho: the correlation of the column's mid-ranks with the class, or with the numbers' mid-ranks."""
 
     coefficient = _Coefficient.RHO
+    hypothesis = Hypothesis.SPEARMAN
 
 
 class Kendall(RankCorrelation, name="kendall"):
     """Kendall's tau-b of the column and the target."""
 
     coefficient = _Coefficient.TAU
+    hypothesis = Hypothesis.KENDALL
 
 
 class Gamma(RankCorrelation, name="gamma"):
     """Goodman and Kruskal's gamma. It is 1 for any word seen in one class only, so it suits sparse data badly."""
 
     coefficient = _Coefficient.GAMMA
+    hypothesis = Hypothesis.KENDALL
 
 
 @kernel

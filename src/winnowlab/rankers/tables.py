@@ -8,6 +8,7 @@ from winnowlab.data.bins import mdl_bins, published_mdl_bins
 from winnowlab.data.class_tables import Missing, Statistic, class_scores
 from winnowlab.data.dataset import Dataset
 from winnowlab.rankers.base import Ranker
+from winnowlab.rankers.evidence import Hypothesis
 from winnowlab.validation.context import Context
 
 MissingRule = Literal["spread", "separate", "skip"]
@@ -32,24 +33,28 @@ class InfoGain(TableRanker, name="info_gain"):
     """The mutual information of the binned column and the class, in bits."""
 
     statistic = Statistic.INFO_GAIN
+    hypothesis = Hypothesis.G
 
 
 class GainRatio(TableRanker, name="gain_ratio"):
     """Information gain divided by the binned column's own entropy."""
 
     statistic = Statistic.GAIN_RATIO
+    hypothesis = Hypothesis.G
 
 
 class SymmetricalUncertainty(TableRanker, name="symmetrical_uncertainty"):
     """Information gain divided by the mean entropy of the binned column and the class."""
 
     statistic = Statistic.SYMMETRICAL_UNCERTAINTY
+    hypothesis = Hypothesis.G
 
 
 class ChiSquared(TableRanker, name="chi_squared"):
     """Pearson's chi-squared statistic of the binned column's table against the class."""
 
     statistic = Statistic.CHI_SQUARED
+    hypothesis = Hypothesis.CHI_SQUARED
 
 
 class Significance(TableRanker, name="significance"):

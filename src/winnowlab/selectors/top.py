@@ -4,8 +4,8 @@ from typing import Literal
 
 import numpy as np
 
-from winnowlab.core.arrays import Floats, Ints
-from winnowlab.core.errors import counted
+from winnowlab.core.arrays import Flags, Floats, Ints
+from winnowlab.core.errors import InputError, counted
 from winnowlab.core.method import Takes, param
 from winnowlab.core.ties import rounded
 from winnowlab.data.dataset import Dataset
@@ -35,14 +35,25 @@ class Top(SelectionMethod, name="top"):
         doc="Keep scores above this number, above their mean, or above their best split in two. "
         "It takes the place of `cv`; with another `k`, both limits hold.",
     )
+    fdr: float | None = param(
+        default=None,
+        above=0,
+        at_most=1,
+        doc="Keep the columns whose Benjamini-Hochberg q is at most this, for a ranker that has a test. "
+        "It goes with `k` as `threshold` does.",
+    )
     folds: int = param(default=5, at_least=2, doc="Inner folds, for `k=cv`.")
 
     @property
     def validates_size(self) -> bool:
-        return self.k == "cv" and self.threshold is None
+        return self.k == "cv" and self.threshold is None and self.fdr is None
 
     def check_parameters(self) -> None:
         check_share(self, self.k)
+        if self.fdr is not None and not self.ranker.may_test:
+            raise InputError(
+                f"top: fdr needs p-values, and {self.ranker} has no test; use one such as correlation or info_gain"
+            )
 
     def check(self, data: Dataset, context: Context) -> None:
         if self.k != "cv":
@@ -57,11 +68,18 @@ class Top(SelectionMethod, name="top"):
             count, curve, why = self._validated_size(data, forced, context)
             ranking = self.ranker.to_depth(min(count, _VALIDATED_DEPTH)).rank(data, context)
         else:
-            ranker = self.ranker if self.k == "cv" else self.ranker.to_depth(count_of(self.k, data.n_features))
-            ranking = ranker.rank(data, context)
-            count, why = self._cut(ranking, forced, context)
-        order = forced_first(ranking.order, forced)
+            count, why = self._most(data, context), f"k is {self.k}"
+            ranking = (self.ranker if self.k == "cv" else self.ranker.to_depth(count)).rank(data, context)
+        hurdles, order = self._hurdles(ranking), ranking.order
+        for passes in hurdles.values():
+            order = order[passes[order]]
+        order = forced_first(order, forced)
+        if hurdles:
+            why = f"{'the best of ' if count < len(order) else ''}those with {' and '.join(hurdles)}"
+            count = min(count, len(order))
         reasons = np.full(data.n_features, f"not among the best {count}" if count else "does not help", object)
+        for words, passes in hurdles.items():
+            reasons[~passes] = f"does not have {words}"
         reasons[ranking.constant] = "constant"
         reasons[order[:count]] = f"among the best {count}"
         reasons[forced] = FORCED
@@ -77,17 +95,22 @@ class Top(SelectionMethod, name="top"):
         n_useful = len(np.union1d(forced, np.flatnonzero(~data.constant)))
         return cross_validated_size(data, order_in_fold, len(forced), n_useful, self.folds, context)
 
-    def _cut(self, ranking: Ranking, forced: Ints, context: Context) -> tuple[int, str]:
-        n_features = len(ranking.order)
-        most = n_features if self.k == "cv" else count_of(self.k, n_features)
-        if isinstance(self.k, int) and self.k > n_features:
-            context.notices.append(f"k is {self.k}, but there are only {counted(n_features, 'column')}.")
-        if self.threshold is None:
-            return most, f"k is {self.k}"
-        limit = _limit(self.threshold, ranking.scores)
-        passing = np.flatnonzero((rounded(ranking.scores) > rounded(np.array([limit]))) & ~ranking.constant)
-        count = len(np.union1d(forced, passing))
-        return min(count, most), f"{'the best of ' if most < count else ''}those that score above {limit:.4g}"
+    def _most(self, data: Dataset, context: Context) -> int:
+        if isinstance(self.k, int) and self.k > data.n_features:
+            context.notices.append(f"k is {self.k}, but there are only {counted(data.n_features, 'column')}.")
+        return data.n_features if self.k == "cv" else count_of(self.k, data.n_features)
+
+    def _hurdles(self, ranking: Ranking) -> dict[str, Flags]:
+        """Each limit in words, and the columns that pass it."""
+        hurdles = {}
+        if self.threshold is not None:
+            limit = _limit(self.threshold, ranking.scores)
+            hurdles[f"a score above {limit:.4g}"] = rounded(ranking.scores) > rounded(np.array([limit]))
+        if self.fdr is not None:
+            if ranking.evidence is None:
+                raise InputError(f"top: fdr needs p-values, and {self.ranker} gave none; return scores and p-values")
+            hurdles[f"a q of at most {self.fdr:g}"] = ranking.evidence.q <= self.fdr
+        return {words: passes & ~ranking.constant for words, passes in hurdles.items()}
 
 
 def _limit(threshold: float | Literal["mean", "split"], scores: Floats) -> float:

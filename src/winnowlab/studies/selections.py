@@ -79,5 +79,8 @@ class _Ranked(Ranker, name="ranked"):
     def scores(self, data: Dataset, context: Context) -> Floats:
         return self.ranking.scores
 
+    def rank(self, data: Dataset, context: Context) -> Ranking:
+        return self.ranking
+
     def __repr__(self) -> str:
         return self.name

@@ -62,10 +62,10 @@ def reason_to_set_aside(column: Column) -> str | None:
         return STRAY
     if column.type.kind == "text":
         return FREE_TEXT
+    if column.type.kind == "date" and not column.table.bare:
+        return DATE
     if column.table.bare or not len(column.known):
         return None
-    if column.type.kind == "date":
-        return DATE
     if column.type.kind == "numeric":
         if _NAMES_A_DATE.fullmatch(_words(column)) and _is_coded_date(column.known):
             return DATE

@@ -85,7 +85,7 @@ class _Rows:
         numbers, width = self.tokens.numbers, len(self.attributes)
         cells = numbers.reshape(-1, width) if self.weights is None else numbers[self.firsts[:, None] + np.arange(width)]
         for position in np.flatnonzero(np.isnan(np.einsum("ij->j", cells)) & self._have_type("numeric")):
-            cells[:, position] = self._read(position)
+            cells[:, position] = self._read(int(position))
         # All at once, these are met in the order in which they lie in memory.
         others = np.flatnonzero(self._have_type("nominal", "date"))
         cells[:, others] = self._convert(self.firsts[:, None] + others, [self.attributes[at] for at in others])
@@ -96,7 +96,7 @@ class _Rows:
         cells.data = self.tokens.numbers[cells.data - 1]
         has_unread = np.bincount(cells.tocoo().col, np.isnan(cells.data), len(self.attributes)) > 0
         for position in np.flatnonzero((has_unread & self._have_type("numeric")) | self._have_type("nominal", "date")):
-            cells.data[cells.indptr[position] : cells.indptr[position + 1]] = self._read(position)
+            cells.data[cells.indptr[position] : cells.indptr[position + 1]] = self._read(int(position))
         return cells
 
     def _have_type(self, *types: str) -> Flags:

@@ -41,7 +41,8 @@ def stacked_names(rows: Sequence[Row]) -> list[str] | None:
     has_group = any(upper[at - 1] and not upper[at] and lower[at - 1] and lower[at] for at in range(1, len(upper)))
     if not has_group or all(_is_gap(lower[at]) for at in numeric):
         return None
-    copies, groups = Counter(lower), itertools.accumulate(upper, lambda group, cell: cell or group)
+    copies = Counter(lower)
+    groups = list(itertools.accumulate(map(str.strip, rows[0]), lambda group, cell: cell or group))
     return [
         f"{group} {name}".strip() if name and copies[name] > 1 else name or above
         for above, group, name in zip(upper, groups, lower, strict=True)

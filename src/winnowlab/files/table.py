@@ -84,7 +84,7 @@ class Table(HoldsNumbers):
         if self.sparse:
             from scipy.sparse import csc_array, hstack
 
-            numbers = hstack([self.numbers, csc_array(column)], format="csc")
+            numbers: Any = hstack([self.numbers, csc_array(column)], format="csc")
         else:
             numbers = np.concatenate([self.numbers, column], axis=1)
         last = len(self.names)

@@ -42,7 +42,7 @@ def stacked_names(rows: Sequence[Row]) -> list[str] | None:
     if not has_group or all(_is_gap(lower[at]) for at in numeric):
         return None
     copies = Counter(lower)
-    groups = list(itertools.accumulate(map(str.strip, rows[0]), lambda group, cell: cell or group))
+    groups: list[str] = list(itertools.accumulate(upper, lambda group, cell: cell or group))
     return [
         f"{group} {name}".strip() if name and copies[name] > 1 else name or above
         for above, group, name in zip(upper, groups, lower, strict=True)

@@ -42,7 +42,8 @@ def stacked_names(rows: Sequence[Row]) -> list[str] | None:
     if not has_group or all(_is_gap(lower[at]) for at in numeric):
         return None
     copies = Counter(lower)
-    groups: list[str] = list(itertools.accumulate(upper, lambda group, cell: cell or group))
+    starts = itertools.accumulate((at if name else 0 for at, name in enumerate(upper)), max)
+    groups = [upper[start] for start in starts]
     return [
         f"{group} {name}".strip() if name and copies[name] > 1 else name or above
         for above, group, name in zip(upper, groups, lower, strict=True)

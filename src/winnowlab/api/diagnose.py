@@ -1,12 +1,13 @@
 """Looking for noise among the columns."""
 
 import dataclasses
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 
 from winnowlab.api.job import JobOptions, describe, start_job, whole_number
+from winnowlab.api.notices import Notices
 from winnowlab.api.rank import DEFAULT_RANKER
 from winnowlab.api.reported import Reported
 from winnowlab.catalog.resolve import resolve
@@ -14,11 +15,10 @@ from winnowlab.core.arrays import Floats, Ints
 from winnowlab.core.errors import InputError, listing
 from winnowlab.core.frames import make_frame
 from winnowlab.core.pool import threads
-from winnowlab.data.giveaways import giveaway_notices
 from winnowlab.rankers.base import Ranker
 from winnowlab.reports import diagnosis as wording
 from winnowlab.reports.display import Block, Grid
-from winnowlab.studies.diagnosis import CLEAR, Findings, Sizes, Verdict, diagnose_data
+from winnowlab.studies.diagnosis import Findings, Sizes, Verdict, diagnose_data
 from winnowlab.studies.resampling import Resampling
 from winnowlab.validation.folds import DEFAULT_FOLDS
 
@@ -36,7 +36,7 @@ class Diagnosis(Reported):
     findings: Findings
     source: str
     about: str
-    notices: tuple[str, ...] = ()
+    notices: Sequence[str] = ()
 
     @property
     def verdict(self) -> Verdict:
@@ -69,7 +69,7 @@ class Diagnosis(Reported):
             **{name: getattr(found, name) for name in ("ranker", "learner", "measure", "scheme", "peak", "enough")},
             **{name: getattr(found, name) for name in ("fall", "fall_error", "without_columns", "ranked")},
             "curve": self._curve,
-            "notices": self.notices,
+            "notices": list(self.notices),
         }
 
     def blocks(self) -> Iterator[Block]:
@@ -79,20 +79,22 @@ class Diagnosis(Reported):
             yield f"Suspected noise, the worst first: {listing(found.suspects[::-1])}."
         spaced = np.geomspace(1, len(found.sizes), _SIZES_SHOWN).round().astype(np.int64) - 1
         shown = {*found.sizes[spaced].tolist(), found.peak, found.enough}
-        rows = [
-            (size, mean, f"{low:.3f} to {high:.3f}" if low <= high else "", "peak" * (size == found.peak))
-            for size, mean, low, high in wording.curve_grid(found).rows
-            if size in shown and isinstance(low, float) and isinstance(high, float)
-        ]
-        yield Grid(("Columns", found.measure, "Band", ""), rows)
+        curve = wording.curve_grid(found)
+        rows = [(*row, "peak" * (row[0] == found.peak)) for row in curve.rows if row[0] in shown]
+        yield Grid((*curve.header, ""), rows)
         yield self.about
         yield wording.procedure(found)
 
     @property
     def _curve(self) -> dict[str, Any]:
-        means, errors = self.scores, self.findings.errors
-        band = {"low": means - CLEAR * errors, "high": means + CLEAR * errors}
-        return {"size": self.sizes, "score": means, "standard_error": errors, **band}
+        low, high = self.findings.band
+        return {
+            "size": self.sizes,
+            "score": self.scores,
+            "standard_error": self.findings.errors,
+            "low": low,
+            "high": high,
+        }
 
     def _page(self) -> "Page":
         return wording.diagnosis_page(self.findings, self.source, self.about, self.notices)
@@ -131,5 +133,4 @@ def diagnose(
         folds = DEFAULT_FOLDS if job.folds is None else job.folds
         resampling = Resampling(folds, whole_number("repeats", repeats), holdout)
         found = diagnose_data(job.data, ranker, job.context, resampling, steps=job.steps, test=job.test, sizes=sizes)
-        notices = (*found.notices, *giveaway_notices(job.data))
-    return Diagnosis(found, job.data.source, describe(job.data), notices)
+    return Diagnosis(found, job.data.source, describe(job.data), Notices(found.notices, job.data))

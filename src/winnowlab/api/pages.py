@@ -34,7 +34,7 @@ def rankings_page(rankings: Rankings) -> Page:
         sections.append(
             Section(f"By {method}", list(_score_charts(names, ranking.scores[ranking.order], method)), method)
         )
-    caption = "Higher is better. A ranking does not say how many columns to keep; `select` does."
+    caption = "Higher is better. A ranking does not say how many columns to keep; select does."
     sections.append(Section("All columns", [Table("scores", "Scores", caption, grid)]))
     title = f"Ranking of {PurePath(rankings.source).name}"
     return Page(title, conclusions, sections, rankings.about, (), rankings.notices, [rankings.source])
@@ -46,7 +46,10 @@ def selection_page(selection: Selection) -> Page:
     if selection.choice.projection:
         conclusions = [f"Made {counted(len(names), 'new column')} out of {n_columns}."]
     else:
-        conclusions = [f"Keep {len(names):,} of {n_columns}" + (f": {listing(names, _MOST_NAMED)}." if names else ".")]
+        best_first = [selection.candidates[column] for column in selection.order[: len(selection.choice.columns)]]
+        conclusions = [
+            f"Keep {len(names):,} of {n_columns}" + (f": {listing(best_first, _MOST_NAMED)}." if names else ".")
+        ]
     sections = [Section("The selection", list(_selection_parts(selection)))]
     if estimate:
         conclusions += _estimate_conclusions(estimate)
@@ -63,7 +66,7 @@ def selection_page(selection: Selection) -> Page:
     steps = f" Steps: {', '.join(recipe.steps)}." if recipe.steps else ""
     about = f"{selection.about} Method: {recipe.method}.{steps} Seed: {recipe.seed}."
     warnings = ["The search was interrupted, so this is only its best subset until then."] * selection.partial
-    title = f"Selection for {recipe.schema.target.name}"
+    title = f"Columns selected to predict {recipe.schema.target.name}"
     return Page(title, conclusions, sections, about, warnings, selection.notices, recipe.origins)
 
 

@@ -193,9 +193,12 @@ def rectangles(axes: Axes, left: ArrayLike, right: ArrayLike, y: ArrayLike, heig
 def fit_x(axes: Axes, values: ArrayLike, whole: bool = False) -> None:
     """Make the axis logarithmic if the values span a wide range, and give counts whole ticks."""
     low, high = np.min(np.asarray(values)), np.max(np.asarray(values))
-    if high > (200 if whole else 30 * low) and low > 0 and high > 30 * low:
+    if 0 < 30 * low < high and not (whole and high <= 200):
+        room = max(int(size_of(axes)[0] / 42), 3)  # for so many ticks
         axes.set_xscale("log")
-        axes.xaxis.set_major_locator(LogLocator(subs=(1,) if high > 1000 * low else (1, 3), numticks=9))
+        axes.xaxis.set_major_locator(
+            LogLocator(subs=(1, 3) if 2 * np.log10(high / low) < room else (1,), numticks=room + 1)
+        )
         axes.xaxis.set_minor_locator(NullLocator())
     elif whole:
         axes.xaxis.set_major_locator(MaxNLocator(7, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))

@@ -12,7 +12,7 @@ from winnowlab.studies.summary import OPTIMISTIC_WARNING, CollectionSummary, Sta
 _OF_DATA = ("folds", "chosen")
 _OF_EVERY_MEASURE = ("bars", "sweep")
 _OF_EVERY_LEARNER = ("scott_knott", *_OF_EVERY_MEASURE)
-_MOST_DATA_DRAWN = 3
+_FEW_DATA, _MOST_DATA_DRAWN, _ROWS_DRAWN = 3, 12, 100
 
 
 def comparison_page(summary: Summary, notices: Sequence[str] = (), inputs: Sequence[object] = ()) -> Page:
@@ -68,8 +68,9 @@ def _standing_parts(summary: Summary, view: View, is_headline: bool) -> Iterator
 
 
 def _data_sections(view: View) -> Iterator[Section]:
-    collection, drawn = view.collection, view.data[:_MOST_DATA_DRAWN]
-    kinds = _OF_DATA if len(view.data) <= _MOST_DATA_DRAWN else ("chosen",)
+    n_drawn = min(max(_ROWS_DRAWN // len(view.collection.methods), _FEW_DATA), _MOST_DATA_DRAWN)
+    collection, drawn = view.collection, view.data[:n_drawn]
+    kinds = _OF_DATA if len(view.data) <= _FEW_DATA else ("chosen",)
     parts: list[str | Chart | Table] = [
         chart._replace(name=f"{data.name} {chart.kind}")
         for data in drawn

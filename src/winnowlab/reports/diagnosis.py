@@ -46,12 +46,12 @@ def conclusions(found: Findings) -> list[str]:
 def procedure(found: Findings) -> str:
     return (
         f"{found.learner} on the top columns by {found.ranker}, ranked anew on the training rows of each split "
-        f"({found.scheme}). The peak is the best of many sizes, so its score flatters; `select` gives a fair one."
+        f"({found.scheme}). The peak is the best of many sizes, so its score flatters; select gives a fair estimate."
     )
 
 
 def curve_grid(found: Findings) -> Grid:
-    columns = (found.sizes, found.means, found.means - CLEAR * found.errors, found.means + CLEAR * found.errors)
+    columns = (found.sizes, found.means, *found.band)
     rows = list(zip(*(column.tolist() for column in columns), strict=True))
     return Grid(("Columns", found.measure, "Band from", "Band to"), rows)
 

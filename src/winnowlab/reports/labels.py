@@ -1,17 +1,21 @@
 """Fitting names into a figure."""
 
 import collections
+import re
 from collections.abc import Sequence
 
 from winnowlab.reports.display import printable
 
 OPTIMISTIC = " (optimistic)"
 LONGEST = 44
+_KEYWORD = re.compile(r"(?:(?<=\()|(?<=, ))(?:learner|measure|search|ranker)=")  # which its value makes plain
 
 
 def shortened(names: Sequence[str], longest: int = LONGEST) -> list[str]:
     """Names that fit and still differ. The mark of an optimistic method always stays."""
     names = [printable(name) for name in names]
+    if any(len(name) > longest for name in names):
+        names = [_KEYWORD.sub("", name) for name in names]
     short = [_cut(name, longest) for name in names]
     alike = collections.defaultdict(list)
     for name, text in zip(names, short, strict=True):

@@ -61,6 +61,10 @@ class Findings:
     def suspects(self) -> tuple[str, ...]:
         return self.ranked[self.peak :] if self.verdict == "falls" else ()
 
+    @property
+    def band(self) -> tuple[Floats, Floats]:
+        return self.means - CLEAR * self.errors, self.means + CLEAR * self.errors
+
     def mean_at(self, size: int) -> float:
         return float(self.means[self.sizes.searchsorted(size)])
 

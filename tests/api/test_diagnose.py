@@ -92,7 +92,7 @@ def test_threads_change_nothing():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"method": "cfs"}, "give a ranker"),
+        ({"method": "cfs"}, "not a ranker"),
         ({"holdout": 0.3, "folds": 5}, "give one of them"),
         ({"holdout": 0}, "between 0 and 1"),
         ({"holdout": "a third"}, "between 0 and 1"),

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 import winnowlab as wl
+from winnowlab.api.diagnose import diagnose
 from winnowlab.studies.standings import Rules, standing
 from winnowlab.studies.summary import Cell, CollectionSummary, DataSummary, Interval, MethodSummary, Score, Summary
 from winnowlab.validation.measures import Auc
@@ -31,7 +32,7 @@ def results():
         "select": wl.select(table, "fisher", folds=3, repeats=1, **OPTIONS),
         "search": wl.select(table, "cfs", **OPTIONS),
         "evaluate": wl.evaluate(table, "fisher", k=2, folds=3, **OPTIONS),
-        "diagnose": wl.diagnose(table, "fisher", repeats=1, **OPTIONS),
+        "diagnose": diagnose(table, "fisher", repeats=1, **OPTIONS),
         "compare": wl.compare([read(seed) for seed in range(3)], methods, sweep={"k": [1, 3]}, **comparing),
         "optimistic": wl.compare([read(0)], methods, optimistic=True, **comparing),
     }

@@ -148,7 +148,7 @@ def test_any_selection_has_a_report(tmp_path, method):
 
 def test_a_numeric_target_is_reported_by_its_own_measure(tmp_path):
     X = np.random.default_rng(0).normal(size=(80, 4))
-    selection = wl.select(X, "correlation", target=X[:, 0] + X[:, 1] / 3, learner="ridge", folds=2, repeats=1)
+    selection = wl.select(X, "correlation", k=2, target=X[:, 0] + X[:, 1] / 3, learner="ridge", folds=2, repeats=1)
     page = selection.report(tmp_path / "page.html").read_text("utf-8")
     assert f"Held-out {selection.estimate.measure} is" in page
     assert "auc" not in page

@@ -26,7 +26,7 @@ class Resampling(NamedTuple):
         for name, count in (("repeats", self.repeats), ("bootstrap", self.bootstrap)):
             if count is not None and not 1 <= count <= MOST_REPEATS:
                 raise InputError(f"{name} is {count}; give 1 to {MOST_REPEATS:,}")
-        if self.holdout is not None and not 0 < self.holdout < 1:
+        if self.holdout is not None and not (isinstance(self.holdout, float) and 0 < self.holdout < 1):
             raise InputError(f"holdout is {self.holdout}; give a share between 0 and 1, such as 0.33")
         splits = self.splits(data, test, seed)
         return self if isinstance(self.folds, int | str) else self._replace(frozen=splits)

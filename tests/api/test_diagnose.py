@@ -62,9 +62,9 @@ def test_other_shapes_suspect_nothing(shifts, n_rows, verdict):
 
 @pytest.mark.parametrize("options", [{"repeats": 1}, {"holdout": 0.33, "repeats": 8}, {"folds": "loo"}])
 def test_random_labels_give_chance_and_no_signal(options):
-    found = [diagnose(table([0] * 300, 80, seed), "fisher", learner="naive_bayes", **options) for seed in range(6)]
+    found = [diagnose(table([0] * 300, 80, seed), "fisher", learner="naive_bayes", **options) for seed in range(18)]
     assert np.mean([one.scores for one in found]) == pytest.approx(0.5, abs=0.07)
-    assert sum(one.verdict == "no signal" for one in found) >= 5
+    assert sum(one.verdict == "no signal" for one in found) >= 15
 
 
 def test_a_numeric_target_is_judged_by_its_error():

@@ -55,7 +55,7 @@ def test_a_sweep_and_a_trade_off_are_those_of_the_named_data():
     comparison = results()["compare"]
     data = comparison.summary.collections[0].data[1]
     means = {cell.method: (cell.size, cell.scores["auc"].mean) for cell in data.cells}
-    (line,) = comparison.plot("sweep", data=data.name).axes[0].lines
+    _, line = comparison.plot("sweep", data=data.name).axes[0].lines
     assert line.get_xydata().tolist() == [list(means[f"top(fisher, k={k})"]) for k in (1, 3)]
     points = [
         tuple(point) for line in comparison.plot("size", data=data.name).axes[0].lines for point in line.get_xydata()
@@ -119,8 +119,8 @@ def test_a_figure_is_saved_by_its_ending_and_is_the_same_each_time(tmp_path, end
 
 @pytest.mark.filterwarnings("ignore:Glyph")
 def test_a_dollar_is_text_when_the_user_saves_the_figure(tmp_path):
-    table = awkward_table().rename({"<script>": "$x^$"})
-    data = [dataclasses.replace(wl.read(table, target="class"), source=name) for name in ("$a^$", "$b^$")]
+    tables = [wl.read(awkward_table(seed).rename({"<script>": "$x^$"}), target="class") for seed in (0, 1)]
+    data = [dataclasses.replace(table, source=f"${number}^$") for number, table in enumerate(tables)]
     comparison = wl.compare(data, ["all", "cfs"], learner=OPTIONS["learner"], folds=2)
     for figure in (comparison.plot("bars"), comparison.plot("chosen")):
         with matplotlib.rc_context({"svg.fonttype": "none"}):

@@ -9,15 +9,15 @@ from winnowlab.reports.write import write_report
 
 pytestmark = needs_chromium
 
-OF_DATA = [f"data{number}-{kind}" for number in ("", "-2", "-3") for kind in ("folds", "chosen")]
+OF_DATA = [f"data-{number}-{kind}" for number in (1, 2, 3) for kind in ("folds", "chosen")]
 FIGURES = {
     "rank": ["fisher-scores", "info_gain-scores"],
     "select": ["scores", "size", "folds", "chosen"],
-    "search": ["path"],
+    "search": ["scores", "path"],
     "evaluate": ["folds", "chosen"],
     "diagnose": ["curve", "scores"],
     "compare": ["scott_knott", "critical_difference", "bars", "boxes", "sweep", "size", "time", *OF_DATA],
-    "optimistic": ["scott_knott", "bars", "size", "time", *OF_DATA[:2]],
+    "optimistic": ["scott_knott", "bars", "size", "time", "data-folds", "data-chosen"],
 }
 # The texts of a figure that stick out of it, or cover one another.
 MISPLACED = """{
@@ -57,8 +57,7 @@ def test_a_report_opens_offline_with_every_figure(browser, tmp_path, name):
     check_page(browser, results()[name].report(tmp_path / "report.html"))
     assert browser.each("figure", "e.id") == [f"figure-{figure}" for figure in FIGURES[name]]
     assert "<script>" in browser.each("td", "e.textContent")
-    if name != "search":
-        assert "<script>" in browser.each("svg text", "e.textContent")
+    assert "<script>" in browser.each("svg text", "e.textContent")
     if name in ("rank", "select", "diagnose"):
         assert set(AWKWARD) <= set(browser.each("svg text", "e.textContent"))
     assert ("optimistic" in browser.evaluate("document.body.textContent")) == (name == "optimistic")

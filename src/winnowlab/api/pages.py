@@ -22,10 +22,13 @@ _NO_ESTIMATE = "It guided the choice, and is no estimate of performance."
 
 def rankings_page(rankings: Rankings) -> Page:
     def grid() -> Grid:
-        order = next(iter(rankings.by_method.values())).order
-        scores = [ranking.scores[order].tolist() for ranking in rankings.by_method.values()]
-        rows = zip(range(1, len(order) + 1), rankings.ranked, *scores, strict=True)
-        return Grid(("Rank", "Column", *rankings.by_method), list(rows))
+        table = rankings.table()
+        names, ranks = table.pop("column"), table.pop("rank").tolist()
+        numbers = [
+            values.astype(int).tolist() if title.split()[-1] == "direction" else values.tolist()
+            for title, values in table.items()
+        ]
+        return Grid(("Rank", "Column", *table), list(zip(ranks, names, *numbers, strict=True)))
 
     conclusions, sections = [], []
     for method, ranking in rankings.by_method.items():

@@ -67,12 +67,16 @@ class Rankings(Reported):
 
     def to_frame(self) -> Any:
         """A row for each column, the best first, with each ranker's score and its test's direction, p and q."""
+        return make_frame(self.table())
+
+    def table(self) -> dict[str, Any]:
+        """The columns of `to_frame`."""
         numbers = {method: ranking.scores for method, ranking in self.by_method.items()}
         for method, evidence in self._tested.items():
             prefix = f"{method} " if len(self.by_method) > 1 else ""
             numbers |= {prefix + part: getattr(evidence, part) for part in _OF_A_TEST}
         ordered = {title: values[self._order] for title, values in numbers.items()}
-        return make_frame({"column": self.ranked, "rank": np.arange(1, len(self.names) + 1), **ordered})
+        return {"column": self.ranked, "rank": np.arange(1, len(self.names) + 1), **ordered}
 
     def to_json(self) -> dict[str, Any]:
         def named(method: str, values: Floats) -> dict[str, float]:

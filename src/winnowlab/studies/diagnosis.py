@@ -74,16 +74,14 @@ class _Curves(NamedTuple):
 
     means: Floats
     samples: Floats  # a row for each split, or for each resample of the test rows
-    test_to_train: float | None  # None for resamples, whose spread is itself the standard error
+    error_of: Callable[[Floats], float]  # the standard error of a mean, from its samples
 
     def errors(self, against: int | None = None) -> Floats:
         """Of the means or, with `against`, of their differences from that one."""
         samples = self.samples if against is None else self.samples - self.samples[:, [against]]
         if len(samples) < 2:
             return np.full(len(self.means), np.nan)
-        if self.test_to_train is None:
-            return np.asarray(samples.std(axis=0, ddof=1))
-        return np.array([corrected_error(column, self.test_to_train) for column in samples.T])
+        return np.array([self.error_of(column) for column in samples.T])
 
 
 def diagnose_data(
@@ -186,22 +184,27 @@ def _measured(
     is_one_test_set = all(np.array_equal(split.test, splits[0].test) for split in splits)
     if len(scored) < 2 or is_one_test_set or all(len(split.test) == 1 for split in splits):
         n_distinct = len(np.unique(np.concatenate([split.test for split in splits])))
-        pooled = _pooled(parallel_map(predict, splits, "diagnosing"), measure, n_distinct, context.seed)
+        means, samples = _pooled(parallel_map(predict, splits, "diagnosing"), measure, n_distinct, context.seed)
+        # Where test rows are each other's training rows, Nadeau and Bengio's correction doubles the variance.
+        widening = 1 if is_one_test_set else np.sqrt(2)
+        pooled = _Curves(means, samples, lambda column: float(widening * column.std(ddof=1)))
         return pooled, ["The standard errors come from resampling the test rows, as the splits cannot give them."]
     samples = np.array(parallel_map(lambda split: measure.score_each(*predict(split)), scored, "diagnosing"))
     ratio = sum(len(split.test) for split in scored) / sum(len(split.train) for split in scored)
     left_out = f"{measure} is undefined in {len(splits) - len(scored):,} of the splits, which the means leave out."
-    return _Curves(samples.mean(axis=0), samples, ratio), [left_out] * (len(scored) < len(splits))
+    curves = _Curves(samples.mean(axis=0), samples, lambda column: corrected_error(column, ratio))
+    return curves, [left_out] * (len(scored) < len(splits))
 
 
-def _pooled(folds: Sequence[HeldOut], measure: Measure, n_distinct: int, seed: int) -> _Curves:
+def _pooled(folds: Sequence[HeldOut], measure: Measure, n_distinct: int, seed: int) -> tuple[Floats, Floats]:
+    """The scores on all test rows together, and on resamples of them."""
     truth, by_row = HeldOut.pooled([fold._replace(probabilities=fold.probabilities.swapaxes(0, 1)) for fold in folds])
     predictions = np.ascontiguousarray(by_row.swapaxes(0, 1))
     predictions[0] = predictions[0].mean(axis=0)  # for the reason that `with_common_prior` gives
     # Repeats test the same rows again, which must not narrow the band.
     draws = (generator(seed, "band", draw).integers(len(truth.y), size=n_distinct) for draw in range(_RESAMPLES))
     samples = np.array([measure.score_each(_rows(truth, rows), predictions.take(rows, axis=1)) for rows in draws])
-    return _Curves(measure.score_each(truth, predictions), samples[~np.isnan(samples).any(axis=1)], None)
+    return measure.score_each(truth, predictions), samples[~np.isnan(samples).any(axis=1)]
 
 
 def _rows(truth: Truth, rows: Ints) -> Truth:

@@ -72,6 +72,9 @@ def _relieff_rows(name: str) -> Iterator[Result]:
     scores = [evaluator.evaluateAttribute(column) for column in range(X.shape[1])]
     require_same_work(abs(ours.result - scores).max() < 1e-6, f"Weka's scores on {name}")
     yield race("relieff", name, ours.seconds, "Weka", theirs.seconds, 30)
+    data = wl.read(X, target=y)
+    built = timed(lambda: wl.rank(data.replace(), f"relieff(neighbors={_NEIGHBOURS})", jobs=1))
+    yield race("relieff, both tables already built", name, built.seconds, "Weka", theirs.seconds, 30)
 
     yield on_two_threads("relieff", name, lambda jobs: _relieff(X, y, jobs=jobs))
 

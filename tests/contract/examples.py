@@ -7,7 +7,7 @@ from winnowlab.catalog.names import catalog
 from winnowlab.catalog.resolve import parameter_types, resolve
 from winnowlab.core.method import Method
 
-_BY_KIND = {"ranker": "info_gain", "selector": "top(correlation, k=0.8)", "learner": "naive_bayes"}
+_BY_KIND = {"ranker": "correlation", "selector": "top(correlation, k=0.8)", "learner": "naive_bayes"}
 # These defaults are made for real tables: too slow for this suite, or subsets of nearly all its few columns.
 _LIGHTER = {"ga_knn": {"chromosomes": 30, "size": 3}, "wrapper": {"learner": "naive_bayes"}}
 

@@ -13,7 +13,7 @@ from scipy.sparse import csr_array
 
 import winnowlab as wl
 from tests.contract.examples import LEARNERS, RANKERS, SELECTORS, STEPS, example
-from tests.support import make_dataset, mixed_table
+from tests.support import make_dataset, make_numeric_dataset, mixed_numbers, mixed_table
 from winnowlab.catalog.names import catalog
 from winnowlab.catalog.resolve import resolve
 from winnowlab.core import pool
@@ -76,6 +76,24 @@ def test_threads_and_storage_do_not_change_the_answer(method, n_classes, monkeyp
     expected = answer(method, dense, jobs=1)
     assert not np.isnan(expected).any()
     np.testing.assert_array_equal(answer(method, fitting(method, X, y, nominal, weights=weights), jobs=3), expected)
+    assert_same(answer(method, sparse, jobs=1), expected)
+
+
+@each(RANKERS + SELECTORS + LEARNERS)
+def test_a_numeric_target_is_taken_or_else_a_method_that_fits_is_named(method, monkeypatch):
+    monkeypatch.setattr(pool, "_LEAST_WORK", 1)
+    X, y, nominal = mixed_numbers(0, n_rows=60, n_columns=5)
+    dense, sparse = (make_numeric_dataset(X, y, nominal=nominal, sparse=sparse) for sparse in (False, True))
+    if getattr(method, "learner", None) == wl.methods.NaiveBayes():
+        method = dataclasses.replace(method, learner=wl.methods.Ridge())
+    if not all(Takes.NUMERIC_TARGET in part.takes for part in method.parts()):
+        with pytest.raises(wl.InputError, match=r"is for classes only.*; use \w+"):
+            answer(method, dense)
+        return
+    expected = answer(method, dense, jobs=1)
+    assert len(expected)
+    assert not np.isnan(expected).any()
+    np.testing.assert_array_equal(answer(method, dense, jobs=3), expected)
     assert_same(answer(method, sparse, jobs=1), expected)
 
 

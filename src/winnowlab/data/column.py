@@ -3,18 +3,19 @@
 import dataclasses
 import functools
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from winnowlab.core.arrays import Floats
+from winnowlab.core.frozen import Replaceable
 from winnowlab.data.schema import NUMERIC, ColumnType
 from winnowlab.files.table import Table, number_text
 
 
 @dataclasses.dataclass(frozen=True)
-class Column:
+class Column(Replaceable):
     table: Table
     position: int
     type: ColumnType
@@ -56,9 +57,6 @@ class Column:
     @property
     def has_labels(self) -> bool:
         return self.type.kind in ("nominal", "text")
-
-    def replace(self, **changes: Any) -> Self:
-        return dataclasses.replace(self, **changes)
 
     def as_nominal(self) -> Self:
         """The column with each distinct value as a label; numbers come in rising order."""

@@ -36,9 +36,9 @@ def _originals(data: Dataset) -> Ints | None:
 
 def _equal_pairs_by_chance(data: Dataset) -> float:
     """How many pairs of equal rows to expect if the columns were independent."""
-    codes, log_chance = data.codes, 0.0
-    for column in np.flatnonzero(~data.constant):
-        counts = np.bincount(codes.matrix.cells[codes.matrix.starts[column] : codes.matrix.starts[column + 1]])
+    cells, starts, log_chance = data.codes.matrix.cells, data.codes.matrix.starts, 0.0
+    for column in np.flatnonzero(~data.constant).tolist():
+        counts = np.bincount(cells[starts[column] : starts[column + 1]])
         shares = np.append(counts, data.n_rows - counts.sum()) / data.n_rows
         log_chance += np.log(shares @ shares)
         if log_chance < -2 * np.log(data.n_rows):

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from winnowlab.core.arrays import Flags, Floats, Indices, Ints
 from winnowlab.core.errors import InputError, counted, unknown
+from winnowlab.core.frozen import Replaceable
 from winnowlab.core.method import Method, Takes
 from winnowlab.data.cells import Cells
 from winnowlab.data.codes import Codes
@@ -24,6 +25,8 @@ View = TypeVar("View")
 
 # Of a float's 53 bits, 7 are left for sums that count a row many times, as a bootstrap does.
 _EXACT_BITS = 46
+# Most columns show in this many rows that they vary.
+_GLANCED_ROWS = 32
 _MOST_STRATA = 10
 
 
@@ -59,7 +62,7 @@ class Bystander(NamedTuple):
 
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
-class Dataset:
+class Dataset(Replaceable):
     """Features and a target. It never changes: `take_rows`, `take_columns` and `replace` give new ones."""
 
     cells: Cells
@@ -150,9 +153,6 @@ class Dataset:
         except KeyError as missing:
             raise unknown("column", missing.args[0], self.names) from None
 
-    def replace(self, **changes: Any) -> Dataset:
-        return dataclasses.replace(self, **changes)
-
     def take_rows(self, rows: Sequence[int] | Ints) -> Dataset:
         """These rows, in this order; a row may come several times."""
         rows = np.asarray(rows, np.int64)
@@ -226,6 +226,13 @@ def _constant_columns(data: Dataset) -> Flags:
     if data.sparse or data.cells.is_sorted():
         return data.codes.level_counts < 2
     columns = data.values.to_columns()
+    constant = _never_differ(columns[:, :_GLANCED_ROWS])
+    if constant.any():
+        constant[constant] = _never_differ(columns[constant])
+    return constant
+
+
+def _never_differ(columns: Floats) -> Flags:
     return np.asarray(~(np.fmin.reduce(columns, axis=1) < np.fmax.reduce(columns, axis=1)))
 
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 
 from winnowlab.core.arrays import Floats, Ints
+from winnowlab.core.frozen import Replaceable
 from winnowlab.files.names import distinct_names
 
 if TYPE_CHECKING:
@@ -38,7 +39,7 @@ class HoldsNumbers:
 
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
-class Table(HoldsNumbers):
+class Table(HoldsNumbers, Replaceable):
     """Every column of a source, the target included. Nothing is guessed yet about what a cell means."""
 
     source: str
@@ -104,9 +105,6 @@ class Table(HoldsNumbers):
             labels={**self.labels, **({last: other.labels[position]} if position in other.labels else {})},
             originals=originals,
         )
-
-    def replace(self, **changes: Any) -> Table:
-        return dataclasses.replace(self, **changes)
 
 
 def labelled(label_numbers: Floats, labels: Sequence[str]) -> pl.Series:

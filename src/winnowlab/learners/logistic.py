@@ -29,6 +29,17 @@ class Logistic(Learner, name="logistic"):
     def subset_predictor(self, train: Dataset, test: Dataset, seed: int) -> SubsetPredictor:
         return _Predictor(train, test).predict
 
+    def coefficients(self, train: Dataset) -> tuple[Encoding, Floats]:
+        """On standardised columns, with shape (outputs, classes), centred so that no class is the reference."""
+        from winnowlab.learners.logistic_wide import wide_coefficients
+
+        classes, encoding = classes_by_first_row(train)[::-1], _useful_encoding(train)
+        found = np.zeros((len(encoding.sources), len(classes)))
+        if len(classes) > 1:
+            rows = Rows.of(renumbered(train, classes), train.weights, len(classes))
+            found[:, 1:] = wide_coefficients(encoding, train.values, rows)
+        return encoding, found - found.mean(axis=1, keepdims=True)
+
 
 class _Predictor:
     """Sends each move to the solver that suits its size."""

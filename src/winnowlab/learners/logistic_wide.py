@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csc_array, diags_array, hstack
 from scipy.special import softmax
 
-from winnowlab.core.arrays import Floats
+from winnowlab.core.arrays import Flags, Floats
 from winnowlab.data.encoding import Encoding
 from winnowlab.data.matrix import Matrix
 from winnowlab.learners.logistic_loss import RESIDUALS, RIDGE, SCORES, Rows, loss_scale, new_state, row_losses
@@ -26,13 +26,23 @@ def wide_probabilities(encoding: Encoding, train: Matrix, test: Matrix, rows: Ro
     return np.asarray(softmax(np.vstack([np.zeros(test.n_rows), scores.T]), axis=0))
 
 
+def wide_coefficients(encoding: Encoding, train: Matrix, rows: Rows) -> Floats:
+    """On standardised columns, with shape (outputs, classes but the reference)."""
+    coefficients = _minimise(_design(encoding, train, len(rows.weights)), rows)[1:]
+    return np.asarray(coefficients[_is_far(encoding).argsort(kind="stable").argsort()])
+
+
+def _is_far(encoding: Encoding) -> Flags:
+    return abs(encoding.means) > encoding.deviations
+
+
 def _design(encoding: Encoding, values: Matrix, n_rows: int) -> Any:
     """A sparse matrix: ones, and the columns in units of their deviations.
 
     The intercept is not penalised, so centring changes no probability. It is done only for the precision of columns
     that lie far from 0, most of whose cells are stored anyway.
     """
-    is_far = abs(encoding.means) > encoding.deviations
+    is_far = _is_far(encoding)
     near, far = encoding.take(np.flatnonzero(~is_far)), encoding.take(np.flatnonzero(is_far))
     scaled = near.sparse(values) @ diags_array(1 / near.deviations)
     design: Any = csc_array(

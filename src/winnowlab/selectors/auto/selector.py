@@ -1,0 +1,169 @@
+"""`auto`: order the columns, let the orders compete, and keep as many as earn their place."""
+
+import contextlib
+import math
+import time
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+
+from winnowlab.core.arrays import Ints
+from winnowlab.core.errors import counted
+from winnowlab.core.method import Takes, param
+from winnowlab.data.copies import with_copies_grouped
+from winnowlab.data.dataset import Dataset
+from winnowlab.rankers.elimination import scores_by_place
+from winnowlab.searches.budget import BudgetSpent
+from winnowlab.selectors.auto.evidence import Evidence
+from winnowlab.selectors.auto.orders import ORDERS, Orders
+from winnowlab.selectors.auto.sample import sampled
+from winnowlab.selectors.base import FORCED, Choice, SelectionMethod, SizeCurve, forced_columns
+from winnowlab.selectors.cv_size import TOO_FEW_ROWS, Tried, candidate_sizes, size_without_signal, standard_errors
+from winnowlab.selectors.sizes import Size, check_room, check_share, count_of
+from winnowlab.selectors.trials import Trials
+from winnowlab.validation.context import Context
+
+_USUAL_ORDER, *_RIVAL_ORDERS = ORDERS
+# In standard errors over the folds: by how much a rival order, and columns that may be noise, must do better.
+_LEAD_OF_A_RIVAL, _LEAD_OF_THE_DOUBTFUL = 1.0, 2.0
+# Where every column beats the shadows, dropping fewer than this share of them is not worth a slip of the folds.
+_LEAST_SAVING = 0.3
+
+
+class Auto(SelectionMethod, name="auto"):
+    """Keep the few columns that matter: three rankings compete, and shuffled copies and inner folds set the size."""
+
+    takes: ClassVar[Takes] = Takes.ANY_TARGET
+
+    k: Size | None = param(default=None, above=0, doc="Keep this many: a count, a share or `log2`.")
+    folds: int = param(default=5, at_least=2, doc="Inner folds. On many rows only some of them are tested.")
+    budget: float | None = param(default=None, above=0, doc="Seconds for one selection. Results may then vary.")
+
+    def check_parameters(self) -> None:
+        check_share(self, self.k)
+
+    def check(self, data: Dataset, context: Context) -> None:
+        data.check_taken_by(context.learner)
+        if self.k is not None:
+            check_room(self, count_of(self.k, data.n_features), len(forced_columns(data, context)))
+
+    def choose(self, data: Dataset, context: Context) -> Choice:
+        deadline = time.monotonic() + (self.budget or math.inf)
+        # The user's own folds may be tied to the rows as they are.
+        rows = sampled(data, self.budget, context.seed) if isinstance(context.folds, int | None) else data
+        run = _Run(rows, self.folds, context, deadline)
+        order_name, count, why, curve = run.free() if self.k is None else run.fixed(count_of(self.k, data.n_features))
+        if isinstance(self.k, int) and self.k > data.n_features:
+            context.notices.append(f"k is {self.k}, but there are only {counted(data.n_features, 'column')}.")
+        order = run.orders.named(order_name)
+        reasons = np.full(data.n_features, f"adds too little to the best {count}" if count else "does not help", object)
+        reasons[rows.constant] = "constant" if rows is data else "constant in the sample"
+        reasons[order[:count]] = f"among the best {count}"
+        reasons[run.forced] = FORCED
+        sample = "" if rows is data else f", on a sample of {counted(rows.n_rows, 'row')}"
+        summary = f"Ranked the columns by {ORDERS[order_name]}{sample}. Kept {count or 'none'}: {why}."
+        scores = scores_by_place(order[~rows.constant[order]], data.n_features)
+        return Choice(np.sort(order[:count]), reasons.tolist(), scores, summary, curve=curve)
+
+
+class _Decision(NamedTuple):
+    order_name: str
+    count: int
+    why: str
+    curve: SizeCurve | None = None
+
+
+class _Run:
+    """One selection. Its steps come cheapest first, and each leaves an answer, should time run out in the next."""
+
+    def __init__(self, data: Dataset, n_folds: int, context: Context, deadline: float) -> None:
+        self._data, self._context, self._deadline = with_copies_grouped(data), context, deadline
+        self.forced = forced_columns(data, context)
+        self._fewest, self._most = len(self.forced), len(np.union1d(self.forced, np.flatnonzero(~data.constant)))
+        self.orders = self._orders(self._data, context)
+        self._trials = Trials(data, n_folds, context, deadline)
+        self._fold_orders: list[dict[str, Ints]] = []
+
+    def fixed(self, count: int) -> _Decision:
+        name = _USUAL_ORDER
+        if self._fewest < count < self._most and self._trials.are_possible:
+            self.orders.named(name)
+            with contextlib.suppress(BudgetSpent):
+                name = self._best_order(self._try(name, np.array([count])), [0])
+        return _Decision(name, count, "as k asks")
+
+    def free(self) -> _Decision:
+        if self._most == self._fewest:
+            return _Decision(_USUAL_ORDER, self._most, "no other column varies")
+        if not self._trials.are_possible:
+            return _Decision(_USUAL_ORDER, self._most, TOO_FEW_ROWS)
+        decision = self._by_first_forest()
+        with contextlib.suppress(BudgetSpent):
+            evidence = self._evidence(_USUAL_ORDER)
+            why = "those that beat shuffled copies of the columns, as the budget left no time to cross-validate"
+            decision = _Decision(_USUAL_ORDER, max(evidence.likely, self._fewest), why)
+            tried = self._try(_USUAL_ORDER, self._sizes(evidence))
+            if verdict := size_without_signal(self._trials, tried, self._fewest, self._most, self._context.seed):
+                return _Decision(_USUAL_ORDER, *verdict, tried.curve(self._trials.sign))
+            decision = self._decide(_USUAL_ORDER, tried, evidence)
+            places = np.unique(tried.sizes.searchsorted([decision.count // 2, decision.count]))
+            if (name := self._best_order(tried, places.tolist())) != _USUAL_ORDER:
+                evidence = self._evidence(name)
+                decision = self._decide(name, self._try(name, self._sizes(evidence)), evidence)
+        return decision
+
+    def _orders(self, data: Dataset, context: Context) -> Orders:
+        return Orders(data, self.forced, context.seed, self._deadline)
+
+    def _by_first_forest(self) -> _Decision:
+        """Noise gains as often as it loses out of bag, so the worst importance shows how far luck reaches."""
+        self.orders.named(_USUAL_ORDER)
+        found = self.orders.first_importances
+        count = self._most if found is None else int((found > max(-found.min(), 0)).sum())
+        why = "those that stand out in one forest, as the budget left no time for more"
+        return _Decision(_USUAL_ORDER, max(count, self._fewest), why)
+
+    def _evidence(self, name: str) -> Evidence:
+        self._trials.check_time()
+        evidence = Evidence.of(self._data, name, self.forced, self._context.seed, self._deadline)
+        self._trials.check_time()
+        return evidence
+
+    def _sizes(self, evidence: Evidence) -> Ints:
+        fewest = max(self._fewest, 1)
+        sizes = np.union1d(candidate_sizes(fewest, self._most), np.clip(evidence.sure, fewest, self._most))
+        is_near_all = (sizes > (1 - _LEAST_SAVING) * self._most) & (sizes < self._most)
+        return sizes[~is_near_all] if evidence.sure >= self._most else sizes
+
+    def _try(self, name: str, sizes: Ints) -> Tried:
+        def every_order(train: Dataset, inner: Context) -> dict[str, Ints]:
+            orders = self._orders(train, inner)
+            return {name: orders.named(name) for name in ORDERS}
+
+        self._fold_orders = self._fold_orders or self._trials.on_training_rows(every_order)
+        return Tried.of(self._trials, [orders[name] for orders in self._fold_orders], sizes)
+
+    def _best_order(self, usual: Tried, places: list[int]) -> str:
+        """At a few sizes, a rival must clearly beat the best order so far."""
+        best, best_scores = _USUAL_ORDER, usual.scores[places]
+        for name in _RIVAL_ORDERS:
+            scores = self._try(name, usual.sizes[places]).scores
+            lead = (scores - best_scores).mean(axis=0)
+            if lead.mean() > _LEAD_OF_A_RIVAL * standard_errors(lead):
+                best, best_scores = name, scores
+        return best
+
+    def _decide(self, name: str, tried: Tried, evidence: Evidence) -> _Decision:
+        """The size that is worth most. One that reaches down among the shadows must be clearly so."""
+        is_likely = tried.sizes <= max(evidence.likely, tried.sizes[0])
+        safe = np.where(is_likely, tried.worth, -np.inf).argmax()
+        doubts = _LEAD_OF_THE_DOUBTFUL * standard_errors(tried.scores - tried.scores[safe])
+        best = np.where(is_likely | (tried.worth - tried.worth[safe] > doubts), tried.worth, -np.inf).argmax()
+        count = int(tried.sizes[best])
+        if count == self._most:
+            why = "fewer do worse in cross-validation"
+        elif best == tried.worth.argmax():
+            why = "fewer do worse in cross-validation, and more add next to nothing"
+        else:
+            why = "further ones rank among shuffled copies of the columns, and add nothing clear in cross-validation"
+        return _Decision(name, count, why, tried.curve(self._trials.sign))

@@ -29,6 +29,7 @@ from winnowlab.rankers.one_r import OneR
 from winnowlab.rankers.random import Random
 from winnowlab.rankers.ranks import Gamma, Kendall, Spearman
 from winnowlab.rankers.relief import Relief, ReliefF
+from winnowlab.rankers.rfe import Rfe
 from winnowlab.rankers.tables import ChiSquared, GainRatio, Gini, InfoGain, Significance, SymmetricalUncertainty
 from winnowlab.searches.best_first import BestFirst
 from winnowlab.searches.exhaustive import Exhaustive
@@ -37,6 +38,8 @@ from winnowlab.searches.genetic import Genetic
 from winnowlab.searches.las_vegas import LasVegas
 from winnowlab.searches.stepwise import Backward, Forward
 from winnowlab.selectors.all import All
+from winnowlab.selectors.auto.selector import Auto
+from winnowlab.selectors.boruta import Boruta
 from winnowlab.selectors.cfs import Cfs
 from winnowlab.selectors.chain import Chain
 from winnowlab.selectors.consistency import Consistency
@@ -45,6 +48,7 @@ from winnowlab.selectors.fcbf import Fcbf
 from winnowlab.selectors.fecar import Fecar
 from winnowlab.selectors.michac import Michac
 from winnowlab.selectors.pca import Pca
+from winnowlab.selectors.stability import Stability
 from winnowlab.selectors.tc import Tc
 from winnowlab.selectors.top import Top
 from winnowlab.selectors.wrapper import Wrapper

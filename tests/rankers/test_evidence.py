@@ -131,6 +131,14 @@ def test_small_p_values_are_as_rare_on_noise_as_they_claim(kind):
         assert kind == "words" or (p <= 0.05).mean() > 0.01, method
 
 
+def test_welchs_test_holds_on_skewed_noise_where_the_plain_one_does_not():
+    rng = np.random.default_rng(0)
+    X, y = rng.lognormal(size=(200, 5000)), np.arange(200) < 30
+    most = stats.binom.ppf(0.9999, 5000, 0.001)
+    assert (stats.ttest_ind(X[y], X[~y], equal_var=False).pvalue <= 0.001).sum() > most
+    assert (evidence("welch_t", make_dataset(X, y)).p <= 0.001).sum() <= most
+
+
 @pytest.mark.parametrize("method", TESTED)
 def test_a_rare_word_that_tells_the_class_is_the_one_discovery(method):
     words = noise("words")

@@ -3,12 +3,17 @@
 import numpy as np
 from scipy.special import betainc, chdtrc, stdtr
 
-from winnowlab.core.arrays import Floats
+from winnowlab.core.arrays import Flags, Floats
+from winnowlab.core.jit import kernel
 from winnowlab.data.dataset import Dataset
 from winnowlab.data.even_bins import midranks, outcome_codes
-from winnowlab.data.moments import moments_by_class, overall_moments
+from winnowlab.data.matrix import Matrix, stored_cells, stored_rows
+from winnowlab.data.moments import Measured, moments_by_class, overall_moments
 from winnowlab.data.outcome_moments import outcome_correlations
 from winnowlab.rankers.hypotheses.tables import Tables
+
+# Beyond this skewness of a gap between means, the tails of Welch's t are several times too heavy.
+_MOST_SKEW = 0.15
 
 
 def signs(data: Dataset) -> Floats:
@@ -38,6 +43,16 @@ def welch_test(data: Dataset) -> tuple[Floats, Floats]:
     p = 2 * stdtr(np.fmax(freedom, 1.0), -np.abs(one.means - rest.means) / np.sqrt(own + other))
     p[(one.weights <= 1) | (rest.weights <= 1)] = np.nan
     return signs(data), np.fmin.reduce(p) * np.where(n_classes > 2, n_classes, 1)
+
+
+def is_skewed(data: Dataset) -> Flags:
+    """Whether a column's skew carries over to the gap between the means of the smallest class and of the rest."""
+    measured, cubes = data.view(overall_moments), np.empty(data.n_features)
+    _sum_cubes(data.values, data.weights, measured, cubes)
+    known, _, squares = (part[0] for part in measured.moments)
+    share = data.class_weights[data.class_weights > 0].min() / data.weights.sum()
+    carried = (1 - 2 * share) / np.sqrt(known * share * (1 - share))
+    return np.asarray(np.abs(cubes) * np.sqrt(known) / squares**1.5 * carried > _MOST_SKEW)
 
 
 def label_test(nominal: Dataset, by_ranks: bool) -> Floats:
@@ -76,3 +91,17 @@ def _share_of_squares(data: Dataset) -> Floats:
         gaps = target - np.average(target, weights=weights)
         shares[column] = (weights * gaps * gaps).sum() / (data.weights * target * target).sum()
     return shares
+
+
+@kernel
+def _sum_cubes(values: Matrix, weights: Floats, measured: Measured, cubes: Floats) -> None:
+    """Of the known values' distances from their mean. A sparse column's zeros lie at its origin."""
+    for column in range(len(cubes)):
+        cells, rows = stored_cells(values, column), stored_rows(values, column)
+        mean, unstored, total = measured.moments.means[0, column], measured.moments.weights[0, column], 0.0
+        for position in range(len(cells)):
+            gap = cells[position] / measured.units[column] - measured.origins[column] - mean
+            if gap == gap:
+                total += weights[rows[position]] * gap**3
+                unstored -= weights[rows[position]]
+        cubes[column] = total - unstored * mean**3

@@ -27,8 +27,8 @@ def run_test(hypothesis: Hypothesis, data: Dataset) -> Verdict:
         else:
             signs, p = _OF_NUMBERS[hypothesis](data)
             if hypothesis is Hypothesis.WELCH:
-                # A class in which the common value is nearly alone seems to have no variance.
-                p = np.where(tables.has_majority(), np.maximum(p, means.f_test(data)[1]), p)
+                # A class that happens to miss a column's rare large values seems to have little variance too.
+                p = np.where(tables.has_majority() | means.is_skewed(data), np.maximum(p, means.f_test(data)[1]), p)
             if nominal.any() and data.target.numeric:
                 p[nominal] = means.label_test(data.take_columns(np.flatnonzero(nominal)), hypothesis in _BY_RANKS)
             elif nominal.any():

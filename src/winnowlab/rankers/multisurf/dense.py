@@ -1,17 +1,18 @@
 """Distances and pulled differences between tiles of 32 dense rows.
 
 They are float64: a limit comes from all of a row's distances, so no shortlist could spare the exact ones.
+On a plain axis, |a - b| is a + b - 2 min(a, b), and only the last part needs a step for each pair.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from winnowlab.core.arrays import Floats
 from winnowlab.core.jit import helper, kernel
-from winnowlab.core.lanes import WIDTH, aligned, lesser, load, multiply_add, padded, store
+from winnowlab.core.lanes import WIDTH, Lanes, aligned, lesser, load, multiply_add, padded, store
 from winnowlab.learners.nearest.axes import Axes, difference, position
-from winnowlab.learners.nearest.dense import load_four, store_four
+from winnowlab.learners.nearest.dense import Four, load_four, store_four
 
 # So many axes of two tiles stay in the first cache.
 _AXES_AT_ONCE = 32
@@ -22,12 +23,12 @@ class Tiles(NamedTuple):
 
     axes: Axes
     values: Floats  # scaled, flat, in the order tile, axis, lane
-    halves: Floats  # half of each row's sum over the plain axes
+    row_sums: Floats  # over the plain axes
 
     @classmethod
     def of(cls, columns: Floats, axes: Axes) -> "Tiles":
         n_rows = padded(columns.shape[1])
-        tiles = cls(axes, aligned(np.zeros(n_rows * len(axes) + WIDTH)), np.zeros(n_rows))
+        tiles = cls(axes, aligned(np.empty(n_rows * len(axes) + WIDTH)), np.zeros(n_rows))
         _fill(columns, tiles)
         return tiles
 
@@ -35,22 +36,30 @@ class Tiles(NamedTuple):
         """Write the distances from the rows of the tile that begins at `first`."""
         _measure(self, first, stop, lines.reshape(-1), lines.shape[1])
 
-    def add_differences(self, first: int, stop: int, lines: Floats, sums: Floats) -> None:
-        """Add each axis's differences, times the pulls in the lines."""
+    def add_pairs(self, first: int, stop: int, lines: Floats, sums: Floats) -> None:
+        """Add each axis's differences times the pulls in the lines, but for the part that `add_rows` adds."""
         by_lane = aligned(np.zeros((_AXES_AT_ONCE + 1) * WIDTH))
-        _add_differences(self, first, stop, lines.reshape(-1), lines.shape[1], by_lane, sums)
+        _add_pairs(self, first, stop, lines.reshape(-1), lines.shape[1], by_lane, sums)
+
+    def add_rows(self, pulls: Floats, sums: Floats) -> None:
+        """Add the part of the differences that each row of a pair gives alone, times the pulls of all its pairs."""
+        by_tile = np.append(pulls, np.zeros(len(self.row_sums) - len(pulls))).reshape(-1, WIDTH)
+        values = self.values[: by_tile.size * len(sums)].reshape(len(by_tile), len(sums), WIDTH)
+        sums += np.where(self.axes["plain"], np.einsum("tal,tl->a", values, by_tile), 0.0)
 
 
 @kernel
 def _fill(columns: Floats, tiles: Tiles) -> None:
-    for first in range(0, columns.shape[1], WIDTH):
-        halves = tiles.halves[first:]
-        for number, axis in enumerate(tiles.axes):
+    for number, axis in enumerate(tiles.axes):
+        origin, scale, is_plain = axis["origin"], axis["scale"], axis["plain"]
+        for first in range(0, columns.shape[1], WIDTH):
             cells, lanes = columns[number][first : first + WIDTH], tiles.values[first * len(columns) + number * WIDTH :]
-            origin, scale, is_plain = axis["origin"], axis["scale"], axis["plain"]
             for lane in range(len(cells)):
-                lanes[lane] = value = position(cells[lane], origin, scale)
-                halves[lane] += value / 2 if is_plain else 0.0
+                lanes[lane] = position(cells[lane], origin, scale)
+            for lane in range(len(cells), WIDTH):
+                lanes[lane] = 0.0
+            if is_plain:
+                store(tiles.row_sums, first, load(tiles.row_sums, first) + load(lanes, 0))
 
 
 @helper
@@ -59,54 +68,83 @@ def _four_values(values: Floats, at: int) -> tuple[float, float, float, float]:
     return values[place], values[place + np.uint64(1)], values[place + np.uint64(2)], values[place + np.uint64(3)]
 
 
+@helper
+def _are_plain(axes: Axes, start: int, end: int) -> bool:
+    are_plain = True
+    for axis in axes[start:end]:
+        are_plain &= axis["plain"]
+    return are_plain
+
+
+@helper
+def _plus_pair(total: Lanes, factor: Lanes, tile: Lanes, value: float, axis: Any, is_plain: bool) -> Lanes:
+    """Add the factor times the minimum, or on another axis times minus half of the whole difference."""
+    part = lesser(tile, value) if is_plain or axis["plain"] else difference(tile, value, axis) * -0.5
+    return multiply_add(part, factor, total)
+
+
+@helper
+def _add_distances(tiles: Tiles, own: int, other: int, start: int, end: int, sums: Four, plain: bool) -> Four:
+    a, b, c, d = sums
+    for number in range(start, end):
+        tile, axis = load(tiles.values, other + number * WIDTH), tiles.axes[np.uint64(number)]
+        p, q, r, s = _four_values(tiles.values, own + number * WIDTH)
+        a, b = _plus_pair(a, -2.0, tile, p, axis, plain), _plus_pair(b, -2.0, tile, q, axis, plain)
+        c, d = _plus_pair(c, -2.0, tile, r, axis, plain), _plus_pair(d, -2.0, tile, s, axis, plain)
+    return a, b, c, d
+
+
 @kernel
 def _measure(tiles: Tiles, first: int, stop: int, lines: Floats, stride: int) -> None:
-    """Half of |a - b| is (a + b) / 2 - min(a, b), which takes an instruction less in the inner loop."""
-    values, n_axes = tiles.values, len(tiles.axes)
+    """Four rows' distances to a tile stay in registers. Runs of plain axes get a loop without branches."""
+    n_axes = len(tiles.axes)
     for other in range(0, stop, WIDTH):
         for start in range(0, n_axes, _AXES_AT_ONCE):
             end = min(start + _AXES_AT_ONCE, n_axes)
+            are_plain = _are_plain(tiles.axes, start, end)
             for lane in range(0, WIDTH, 4):
                 if start:
-                    a, b, c, d = load_four(lines, lane * stride + other, stride)
+                    sums = load_four(lines, lane * stride + other, stride)
                 else:
-                    theirs, (p, q, r, s) = load(tiles.halves, other), _four_values(tiles.halves, first + lane)
-                    a, b, c, d = theirs + p, theirs + q, theirs + r, theirs + s
-                for number in range(start, end):
-                    tile, axis = load(values, other * n_axes + number * WIDTH), tiles.axes[np.uint64(number)]
-                    p, q, r, s = _four_values(values, first * n_axes + number * WIDTH + lane)
-                    if axis["plain"]:
-                        a, b, c, d = a - lesser(tile, p), b - lesser(tile, q), c - lesser(tile, r), d - lesser(tile, s)
-                    else:
-                        a, b = a + difference(tile, p, axis) * 0.5, b + difference(tile, q, axis) * 0.5
-                        c, d = c + difference(tile, r, axis) * 0.5, d + difference(tile, s, axis) * 0.5
-                if end == n_axes:
-                    a, b, c, d = a + a, b + b, c + c, d + d
-                store_four(lines, lane * stride + other, stride, (a, b, c, d))
+                    theirs, (p, q, r, s) = load(tiles.row_sums, other), _four_values(tiles.row_sums, first + lane)
+                    sums = theirs + p, theirs + q, theirs + r, theirs + s
+                if are_plain:
+                    sums = _add_distances(tiles, first * n_axes + lane, other * n_axes, start, end, sums, True)
+                else:
+                    sums = _add_distances(tiles, first * n_axes + lane, other * n_axes, start, end, sums, False)
+                store_four(lines, lane * stride + other, stride, sums)
+
+
+@helper
+def _add_pulled(
+    tiles: Tiles, own: int, other: int, start: int, end: int, pulls: Four, out: Floats, plain: bool
+) -> None:
+    a, b, c, d = pulls
+    for number in range(start, end):
+        tile, axis = load(tiles.values, other + number * WIDTH), tiles.axes[np.uint64(number)]
+        p, q, r, s = _four_values(tiles.values, own + number * WIDTH)
+        total = load(out, (number - start) * WIDTH)
+        total = _plus_pair(_plus_pair(total, a, tile, p, axis, plain), b, tile, q, axis, plain)
+        total = _plus_pair(_plus_pair(total, c, tile, r, axis, plain), d, tile, s, axis, plain)
+        store(out, (number - start) * WIDTH, total)
 
 
 @kernel
-def _add_differences(
-    tiles: Tiles, first: int, stop: int, lines: Floats, stride: int, by_lane: Floats, sums: Floats
-) -> None:
+def _add_pairs(tiles: Tiles, first: int, stop: int, lines: Floats, stride: int, by_lane: Floats, sums: Floats) -> None:
     """A third of all pairs are near, so it is quicker to weigh every pair, in registers, than to list those."""
-    values, n_axes = tiles.values, len(tiles.axes)
+    n_axes = len(tiles.axes)
     for start in range(0, n_axes, _AXES_AT_ONCE):
         end = min(start + _AXES_AT_ONCE, n_axes)
+        are_plain = _are_plain(tiles.axes, start, end)
         for other in range(0, stop, WIDTH):
             for lane in range(0, WIDTH, 4):
-                a, b, c, d = load_four(lines, lane * stride + other, stride)
-                for number in range(start, end):
-                    tile, axis = load(values, other * n_axes + number * WIDTH), tiles.axes[np.uint64(number)]
-                    p, q, r, s = _four_values(values, first * n_axes + number * WIDTH + lane)
-                    total = load(by_lane, (number - start) * WIDTH)
-                    if axis["plain"]:
-                        total = multiply_add(b, abs(tile - q), multiply_add(a, abs(tile - p), total))
-                        total = multiply_add(d, abs(tile - s), multiply_add(c, abs(tile - r), total))
-                    else:
-                        total = total + a * difference(tile, p, axis) + b * difference(tile, q, axis)
-                        total = total + c * difference(tile, r, axis) + d * difference(tile, s, axis)
-                    store(by_lane, (number - start) * WIDTH, total)
-        for place in range((end - start) * WIDTH):
-            sums[start + place // WIDTH] += by_lane[place]
-            by_lane[place] = 0.0
+                pulls = load_four(lines, lane * stride + other, stride)
+                if are_plain:
+                    _add_pulled(tiles, first * n_axes + lane, other * n_axes, start, end, pulls, by_lane, True)
+                else:
+                    _add_pulled(tiles, first * n_axes + lane, other * n_axes, start, end, pulls, by_lane, False)
+        for number in range(start, end):
+            total, lanes = 0.0, by_lane[(number - start) * WIDTH :]
+            for lane in range(WIDTH):
+                total, lanes[lane] = total + lanes[lane], 0.0
+            sums[number] -= 2 * total

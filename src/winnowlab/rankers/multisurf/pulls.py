@@ -31,13 +31,24 @@ class Rows(NamedTuple):
 
 
 @kernel
-def turn_to_pulls(rows: Rows, first: int, last: int, others: Floats, lines: Floats) -> None:
-    """Overwrite the lines of the rows from `first` to `last`. `others` comes as a copy of the weights."""
+def turn_to_pulls(rows: Rows, first: int, last: int, others: Floats, lines: Floats, by_row: Floats) -> None:
+    """Overwrite the lines of the rows from `first` to `last`, and add each pair's pull to both its rows' sums.
+
+    The near rows of other classes share the row's weight, and those of its own class share minus that.
+    `others` comes as a copy of the weights.
+    """
+    targets, reach = rows.targets, rows.reach
     for query in range(first, last):
-        line, target, weight = lines[query - first][: len(others)], rows.targets[query], rows.weights[query]
+        line, target, weight = lines[query - first], targets[query], rows.weights[query]
         others[query] = rows.copies[query]
         limit = _near_limit(line, others)
-        _weigh_near(line, others, limit, rows.targets, target, rows.reach, weight)
+        hits, misses = _near_weights(line, others, limit, targets, target, reach)
+        of_hit, of_miss = -weight / hits if hits else 0.0, weight / misses if misses else 0.0
+        for row in range(len(others)):
+            pull = others[row] * (of_hit if abs(targets[row] - target) < reach else of_miss)
+            line[row] = pull = pull if line[row] < limit else 0.0
+            by_row[row] += pull
+        by_row[query] += hits * of_hit + misses * of_miss
         others[query] = weight
 
 
@@ -54,16 +65,13 @@ def _near_limit(distances: Floats, weights: Floats) -> float:
 
 
 @summing_helper
-def _weigh_near(
-    line: Floats, weights: Floats, limit: float, targets: Floats, target: float, reach: float, own_weight: float
-) -> None:
-    """The near rows of other classes share a pull of 1, and those of the same class one of -1."""
-    hits, misses = 0.0, 0.0
+def _near_weights(
+    distances: Floats, weights: Floats, limit: float, targets: Floats, target: float, reach: float
+) -> tuple[float, float]:
+    """Of the hits and of the misses. Sums of weights are exact, and so is their difference."""
+    near, hits = 0.0, 0.0
     for row in range(len(weights)):
-        weight, is_hit = weights[row], abs(targets[row] - target) < reach
-        line[row] = near = weight if line[row] < limit else 0.0
-        hits += near if is_hit else 0.0
-        misses += 0.0 if is_hit else near
-    of_hit, of_miss = -own_weight / hits if hits else 0.0, own_weight / misses if misses else 0.0
-    for row in range(len(weights)):
-        line[row] *= of_hit if abs(targets[row] - target) < reach else of_miss
+        weight = weights[row] * (distances[row] < limit)
+        near += weight
+        hits += weight * (abs(targets[row] - target) < reach)
+    return hits, near - hits

@@ -21,12 +21,11 @@ class SparseRows(NamedTuple):
         n_rows = len(self.points.from_zero)
         _measure(self.points, first, lines[: n_rows - first], np.empty(n_rows, np.float32))
 
-    def add_differences(self, first: int, stop: int, lines: Floats, sums: Floats) -> None:
-        n_rows = len(self.points.from_zero)
-        lines = lines[: n_rows - first]
-        pulls = lines.sum(axis=0)
-        pulls[first : first + len(lines)] += lines.sum(axis=1)
-        _add_differences(self.points, first, lines, pulls, sums)
+    def add_pairs(self, first: int, stop: int, lines: Floats, sums: Floats) -> None:
+        _add_pairs(self.points, first, lines[: len(self.points.from_zero) - first], sums)
+
+    def add_rows(self, pulls: Floats, sums: Floats) -> None:
+        _add_rows(self.points, pulls, sums)
 
 
 @kernel
@@ -36,12 +35,17 @@ def _measure(points: SparsePoints, first: int, lines: Floats, unused: Singles) -
 
 
 @kernel
-def _add_differences(points: SparsePoints, first: int, lines: Floats, pulls: Floats, sums: Floats) -> None:
-    """Count each cell against a zero, with all the pull on its row; then correct the pairs that both have a cell."""
+def _add_rows(points: SparsePoints, pulls: Floats, sums: Floats) -> None:
+    """Count each cell as if the other row of each of its pairs had a zero there."""
     for number, axis in enumerate(points.axes):
         cells, rows = stored_cells(points.by_axis, number), stored_rows(points.by_axis, number)
         for cell in range(len(cells)):
             sums[number] += pulls[rows[cell]] * term(cells[cell], 0.0, axis, False)
+
+
+@kernel
+def _add_pairs(points: SparsePoints, first: int, lines: Floats, sums: Floats) -> None:
+    """Correct `_add_rows` where both rows of a pair have a cell."""
     for place in range(len(lines)):
         values, numbers = stored_cells(points.by_point, first + place), stored_rows(points.by_point, first + place)
         for own in range(len(numbers)):

@@ -190,6 +190,20 @@ def store(_: Any, singles: Any, start: Any, lanes: Any) -> Any:
     return types.void(singles, types.int64, lanes), codegen
 
 
+@intrinsic  # type: ignore[untyped-decorator]
+def prefetch(_: Any, singles: Any, start: Any) -> Any:
+    """Start to bring a cache line nearer. It need not exist."""
+
+    def codegen(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        address = builder.bitcast(_address(context, builder, signature, values), cgutils.voidptr_t)
+        for_reading, to_second_cache, as_data = map(ir.IntType(32), (0, 2, 1))
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[ir.IntType(32)] * 3])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, for_reading, to_second_cache, as_data])
+
+    return types.void(singles, types.int64), codegen
+
+
 def _for_both(function: Function) -> Function:
     return cast(Function, register_jitable(inline="always")(function))
 

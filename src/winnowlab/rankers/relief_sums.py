@@ -10,7 +10,7 @@ from winnowlab.core.jit import helper, kernel
 from winnowlab.core.lanes import WIDTH, Singles, aligned, padded
 from winnowlab.core.pool import parallel_map
 from winnowlab.data.dataset import Dataset
-from winnowlab.learners.nearest.axes import difference, range_axes
+from winnowlab.learners.nearest.axes import difference, relief_axes
 from winnowlab.learners.nearest.dense import (
     DensePoints,
     add_axes,
@@ -105,8 +105,7 @@ def _sum_differences(
 
 
 def _points(data: Dataset, order: Ints) -> Points:
-    axes = range_axes(data)
-    axes["gap"] = 1 - 1 / np.maximum(data.label_counts, 1)
+    axes = relief_axes(data)
     if data.sparse:
         return sparse_points(data.values.take_rows(order), axes, False)
     return dense_points(data.values.to_columns(), axes, order.astype(np.uint32))

@@ -4,18 +4,27 @@ They are float64: a limit comes from all of a row's distances, so no shortlist c
 On a plain axis, |a - b| is a + b - 2 min(a, b), and only the last part needs a step for each pair.
 """
 
+import mmap
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from winnowlab.core.arrays import Floats
 from winnowlab.core.jit import helper, kernel
-from winnowlab.core.lanes import WIDTH, Lanes, aligned, lesser, load, multiply_add, padded, store
+from winnowlab.core.lanes import WIDTH, Lanes, aligned, lesser, load, multiply_add, padded, prefetch, store
 from winnowlab.learners.nearest.axes import Axes, difference, position
 from winnowlab.learners.nearest.dense import Four, load_four, store_four
 
 # So many axes of two tiles stay in the first cache.
 _AXES_AT_ONCE = 32
+_HUGE = 1 << 19
+
+
+def scratch(count: int) -> Floats:
+    """Aligned, and not in the huge pages that NumPy asks for: in a virtual machine, those cost as much as the work."""
+    if count < _HUGE:
+        return aligned(np.empty(count + WIDTH))[:count]
+    return np.frombuffer(mmap.mmap(-1, 8 * count, access=mmap.ACCESS_COPY), np.float64)
 
 
 class Tiles(NamedTuple):
@@ -28,7 +37,7 @@ class Tiles(NamedTuple):
     @classmethod
     def of(cls, columns: Floats, axes: Axes) -> "Tiles":
         n_rows = padded(columns.shape[1])
-        tiles = cls(axes, aligned(np.empty(n_rows * len(axes) + WIDTH)), np.zeros(n_rows))
+        tiles = cls(axes, scratch(n_rows * len(axes)), np.zeros(n_rows))
         _fill(columns, tiles)
         return tiles
 
@@ -44,7 +53,7 @@ class Tiles(NamedTuple):
     def add_rows(self, pulls: Floats, sums: Floats) -> None:
         """Add the part of the differences that each row of a pair gives alone, times the pulls of all its pairs."""
         by_tile = np.append(pulls, np.zeros(len(self.row_sums) - len(pulls))).reshape(-1, WIDTH)
-        values = self.values[: by_tile.size * len(sums)].reshape(len(by_tile), len(sums), WIDTH)
+        values = self.values.reshape(len(by_tile), len(sums), WIDTH)
         sums += np.where(self.axes["plain"], np.einsum("tal,tl->a", values, by_tile), 0.0)
 
 
@@ -77,6 +86,13 @@ def _are_plain(axes: Axes, start: int, end: int) -> bool:
 
 
 @helper
+def _fetch_ahead(values: Floats, start: int, lane: int) -> None:
+    """Each four lanes fetch an eighth of the run of axes that comes next, which the processor would wait for."""
+    for line in range(_AXES_AT_ONCE // 2):
+        prefetch(values, start + lane * _AXES_AT_ONCE + 8 * line)
+
+
+@helper
 def _plus_pair(total: Lanes, factor: Lanes, tile: Lanes, value: float, axis: Any, is_plain: bool) -> Lanes:
     """Add the factor times the minimum, or on another axis times minus half of the whole difference."""
     part = lesser(tile, value) if is_plain or axis["plain"] else difference(tile, value, axis) * -0.5
@@ -103,6 +119,7 @@ def _measure(tiles: Tiles, first: int, stop: int, lines: Floats, stride: int) ->
             end = min(start + _AXES_AT_ONCE, n_axes)
             are_plain = _are_plain(tiles.axes, start, end)
             for lane in range(0, WIDTH, 4):
+                _fetch_ahead(tiles.values, other * n_axes + end * WIDTH, lane)
                 if start:
                     sums = load_four(lines, lane * stride + other, stride)
                 else:
@@ -138,6 +155,7 @@ def _add_pairs(tiles: Tiles, first: int, stop: int, lines: Floats, stride: int, 
         are_plain = _are_plain(tiles.axes, start, end)
         for other in range(0, stop, WIDTH):
             for lane in range(0, WIDTH, 4):
+                _fetch_ahead(tiles.values, (other + WIDTH) * n_axes + start * WIDTH, lane)
                 pulls = load_four(lines, lane * stride + other, stride)
                 if are_plain:
                     _add_pulled(tiles, first * n_axes + lane, other * n_axes, start, end, pulls, by_lane, True)

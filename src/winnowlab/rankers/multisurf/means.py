@@ -8,12 +8,12 @@ import numpy as np
 
 from winnowlab.core.arrays import Floats
 from winnowlab.core.jit import kernel
-from winnowlab.core.lanes import WIDTH, aligned, padded
+from winnowlab.core.lanes import WIDTH, padded
 from winnowlab.core.pool import parallel_map
 from winnowlab.data.dataset import Dataset
 from winnowlab.learners.nearest.axes import relief_axes
 from winnowlab.learners.nearest.sparse import sparse_points
-from winnowlab.rankers.multisurf.dense import Tiles
+from winnowlab.rankers.multisurf.dense import Tiles, scratch
 from winnowlab.rankers.multisurf.pulls import Rows, turn_to_pulls
 from winnowlab.rankers.multisurf.sparse import SparseRows
 
@@ -93,7 +93,7 @@ def _total(parts: Iterable[Floats]) -> Floats:
 def _room_for_lines(n_lines: int, n_rows: int) -> Floats:
     """Lines of an odd number of cache lines, which do not push each other out of the cache."""
     stride = padded(n_rows) + 8
-    return aligned(np.empty(n_lines * stride + WIDTH))[: n_lines * stride].reshape(n_lines, stride)
+    return scratch(n_lines * stride).reshape(n_lines, stride)
 
 
 def _keep_pulls(rows: Rows, first: int, n_queries: int, lines: Floats, by_row: Floats) -> None:

@@ -71,6 +71,7 @@ def test_a_command_writes_one_file_and_keeps_its_json_clean(data, tmp_path, caps
         ("nowhere/page.html", "no folder"),
         ("data.csv", "end it in .html"),
         ("data.csv/", "is a file"),
+        ("", "no name"),
         ("link.html", "input"),
     ],
 )
@@ -140,9 +141,10 @@ def test_failed_tasks_are_at_the_top_of_the_page(tmp_path):
         comparison.plot()
 
 
-@pytest.mark.parametrize("method", ["pca", "all", "top(fisher, threshold=99)"])
-def test_any_selection_has_a_report(tmp_path, method):
-    selection = wl.select(awkward_table(), method, folds=2, repeats=1, **OPTIONS)
+@pytest.mark.parametrize("method", ["pca", "all", "fisher", "cfs", "chain(top(fisher, k=3), consistency)"])
+def test_a_selection_has_a_report_even_where_no_column_helps(tmp_path, method):
+    table = awkward_table().with_columns(awkward_table(1)["class"])
+    selection = wl.select(table, method, folds=2, repeats=1, **OPTIONS)
     assert f"{selection.estimate.mean:.3f}" in selection.report(tmp_path / "page.html").read_text("utf-8")
 
 

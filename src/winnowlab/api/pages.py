@@ -24,10 +24,7 @@ def rankings_page(rankings: Rankings) -> Page:
     def grid() -> Grid:
         table = rankings.table()
         names, ranks = table.pop("column"), table.pop("rank").tolist()
-        numbers = [
-            values.astype(int).tolist() if title.split()[-1] == "direction" else values.tolist()
-            for title, values in table.items()
-        ]
+        numbers = [values.tolist() for values in table.values()]
         return Grid(("Rank", "Column", *table), list(zip(ranks, names, *numbers, strict=True)))
 
     conclusions, sections = [], []
@@ -38,6 +35,11 @@ def rankings_page(rankings: Rankings) -> Page:
             Section(f"By {method}", list(_score_charts(names, ranking.scores[ranking.order], method)), method)
         )
     caption = "Higher is better. A ranking does not say how many columns to keep; select does."
+    if any(ranking.evidence for ranking in rankings.by_method.values()):
+        caption += (
+            " Direction is 1 where higher values go with the positive class or a higher target, and -1 where lower "
+            "ones do. q is p after Benjamini and Hochberg's adjustment."
+        )
     sections.append(Section("All columns", [Table("scores", "Scores", caption, grid)]))
     title = f"Ranking of {PurePath(rankings.source).name}"
     return Page(title, conclusions, sections, rankings.about, (), rankings.notices, [rankings.source])

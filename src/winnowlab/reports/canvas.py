@@ -34,6 +34,7 @@ COLOURS = ("#0072b2", "#e69f00", "#009e73", "#d55e00", "#56b4e9", "#cc79a7", "#4
 BLUE, ORANGE, RED = COLOURS[0], COLOURS[1], COLOURS[3]
 INK, MUTED, GREY, FAINT = "#1c2430", "#566070", "#b4bbc5", "#e6e9ed"
 MARKERS = "osD^vPX"
+Look = tuple[str, str]  # a colour and a marker
 
 WIDTH, ROW, TEXT = 504.0, 14.0, 9.0  # points
 MOST_ROWS = 40
@@ -52,6 +53,8 @@ _STYLE: dict[Any, Any] = {
     "svg.fonttype": "none",
     "svg.hashsalt": "winnowlab",
     "pdf.fonttype": 42,  # Publishers refuse Type 3 fonts.
+    "figure.autolayout": False,
+    "figure.constrained_layout.use": False,
     "savefig.bbox": "standard",
     "savefig.facecolor": "white",
     "figure.facecolor": "white",
@@ -109,6 +112,11 @@ def save_figure(figure: Figure, path: PathLike, inputs: Sequence[object] = ()) -
         draft.write_bytes(rendered(figure, ending))
 
 
+def look(number: int) -> Look:
+    """The lists' lengths differ, so 56 numbers go by before a look comes again."""
+    return COLOURS[number % len(COLOURS)], MARKERS[number % len(MARKERS)]
+
+
 def figure_of(axes: Axes) -> Figure:
     assert isinstance(axes.figure, Figure)
     return axes.figure
@@ -116,7 +124,7 @@ def figure_of(axes: Axes) -> Figure:
 
 def plot_axes(x_label: str, y_label: str, *, top: float = _GAP, named: Sequence[str] = (), note: str = "") -> Axes:
     """Axes for points and lines, with room at the right for `name_at_right` to write `named`."""
-    right = widest(shortened(named)) + 3 * _GAP + _EDGE if named else _EDGE
+    right = widest(shortened(named)) + 4 * _GAP + _EDGE if named else _EDGE
     axes = _axes(max(_PLOT_HEIGHT, ROW * len(named)), 54, right, top, _note(named, note))
     axes.set(xlabel=shortened([x_label], 70)[0], ylabel=shortened([y_label])[0])
     axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
@@ -150,8 +158,8 @@ def beside(axes: Axes, side: int, y: float, text: str, **style: Any) -> None:
     axes.text(side, y, text, transform=at, ha="left" if side else "right", va="center_baseline", **style)
 
 
-def name_at_right(axes: Axes, x: ArrayLike, y: ArrayLike, names: Sequence[str]) -> None:
-    """Name points in the margin, each with a line to it, so that names never cover each other."""
+def name_at_right(axes: Axes, x: ArrayLike, y: ArrayLike, names: Sequence[str], looks: Sequence[Look]) -> None:
+    """Name points in the margin, where names never cover each other. Each has its point's look, and a line to it."""
     axes.set(xlim=axes.get_xlim(), ylim=axes.get_ylim())
     points = (axes.transData - axes.transAxes).transform(np.column_stack((x, y)))
     order = np.argsort(points[:, 1], kind="stable")
@@ -161,11 +169,15 @@ def name_at_right(axes: Axes, x: ArrayLike, y: ArrayLike, names: Sequence[str]) 
     upwards, downwards = np.maximum.accumulate(wanted), np.minimum.accumulate(wanted[::-1])[::-1]
     heights = np.clip((upwards + downwards) / 2, step / 2, 1 - step / 2 - stairs[-1]) + stairs
     short, edge = shortened(names), 1 + 3 * _GAP / size_of(axes)[0]
-    leads = [[points[at], (1, points[at, 1]), (edge, height)] for at, height in zip(order, heights, strict=True)]
+    leads = [[points[at], (edge, height)] for at, height in zip(order, heights, strict=True)]
     lines = LineCollection(leads, colors=GREY, linewidths=0.5, transform=axes.transAxes, clip_on=False, zorder=1)
     axes.add_collection(lines, autolim=False)
     for at, height in zip(order, heights, strict=True):
-        axes.text(edge + 0.01, height, short[at], transform=axes.transAxes, va="center_baseline")
+        axes.text(edge + _GAP / size_of(axes)[0], height, short[at], transform=axes.transAxes, va="center_baseline")
+    for colour, marker in dict.fromkeys(looks):
+        alike = heights[[looks[at] == (colour, marker) for at in order]]
+        style: dict[str, Any] = {"color": colour, "markersize": 4, "clip_on": False, "transform": axes.transAxes}
+        figure_of(axes).add_artist(Line2D([edge] * len(alike), alike, marker=marker, linestyle="none", **style))
     axes.grid(False)
 
 
@@ -187,7 +199,8 @@ def rectangles(axes: Axes, left: ArrayLike, right: ArrayLike, y: ArrayLike, heig
     x0, x1, middle = np.broadcast_arrays(left, right, y)
     y0, y1 = middle - height / 2, middle + height / 2
     corners = np.array([(x0, y0), (x1, y0), (x1, y1), (x0, y1)], float).transpose(2, 0, 1)
-    axes.add_collection(PolyCollection(list(corners), **({"linewidths": 0} | style)))
+    style.setdefault("linewidths", 0)
+    axes.add_collection(PolyCollection(list(corners), **style))
 
 
 def fit_x(axes: Axes, values: ArrayLike, whole: bool = False) -> None:
@@ -238,7 +251,7 @@ def _note(names: Sequence[str], note: str) -> str:
 def _axes(height: float, left: float, right: float, top: float, note: str, bottom: float = _BOTTOM) -> Axes:
     bottom += ROW if note else 0
     total = height + top + bottom
-    figure = Picture(figsize=(WIDTH / 72, total / 72), layout="none")
+    figure = Picture(figsize=(WIDTH / 72, total / 72))
     if note:
         figure.text(1 - _GAP / WIDTH, 4 / total, note, ha="right", color=MUTED, size=TEXT - 1)
     return figure.add_axes((left / WIDTH, bottom / total, 1 - (left + right) / WIDTH, height / total))

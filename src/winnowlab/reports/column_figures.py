@@ -11,6 +11,7 @@ from winnowlab.core.arrays import Flags, Floats, Ints
 from winnowlab.reports import canvas
 from winnowlab.reports.canvas import BLUE, FAINT, GREY, INK, MOST_ROWS, MUTED, ORANGE, RED, styled
 from winnowlab.reports.display import cell_text
+from winnowlab.reports.labels import shortened
 from winnowlab.searches.trace import Trace
 
 BOX_CAPTION = "A box spans the quartiles, with the median; whiskers reach up to 1.5 boxes on, and rings lie beyond."
@@ -91,7 +92,7 @@ def search_path(trace: Trace) -> Figure:
     """Every evaluated subset by size and score, with the steps that the search took."""
     sizes, scores, path = trace.sizes, trace.scores, trace.path
     defined = np.isfinite(scores)
-    note = f"Search score: {canvas.shortened([trace.objective], 60)[0]}. It is no estimate of performance."
+    note = f"Search score: {shortened([trace.objective], 60)[0]}. It is no estimate of performance."
     axes = canvas.plot_axes("Columns in the subset", "Search score", top=canvas.key_height(), note=note)
     canvas.fit_x(axes, sizes[defined], whole=True)
     cloud = canvas.thinned(axes, sizes[defined], scores[defined])

@@ -12,7 +12,7 @@ from winnowlab.studies.summary import OPTIMISTIC_WARNING, CollectionSummary, Sta
 _OF_DATA = ("folds", "chosen")
 _OF_EVERY_MEASURE = ("bars", "sweep")
 _OF_EVERY_LEARNER = ("scott_knott", *_OF_EVERY_MEASURE)
-_FEW_DATA, _MOST_DATA_DRAWN, _ROWS_DRAWN = 3, 12, 100
+_FEW_DATA, _MOST_DATA_DRAWN, _ROWS_DRAWN = 3, 6, 100
 
 
 def comparison_page(summary: Summary, notices: Sequence[str] = (), inputs: Sequence[object] = ()) -> Page:
@@ -30,7 +30,8 @@ def comparison_page(summary: Summary, notices: Sequence[str] = (), inputs: Seque
                 scope = _scope(summary, collection, standing, with_measure=False)
                 conclusions.append(f"{scope}: {standing.conclusion}" if scope else standing.conclusion)
             scope = _scope(summary, collection, standing, with_measure=True)
-            parts = list(_standing_parts(summary, View.whole(collection, standing), is_headline=not scope))
+            is_headline = standing.conclusion in conclusions[:1] and standing is collection.standings[0]
+            parts = list(_standing_parts(summary, View.whole(collection, standing), is_headline))
             sections.append(Section(scope or "Results", parts, scope))
         sections += _data_sections(View.whole(collection, collection.standings[0]))
     for collection in summary.collections:

@@ -1,7 +1,6 @@
 """Figures of a comparison's methods by data set, by a swept parameter, and by the columns that they chose."""
 
 import collections
-import itertools
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -10,7 +9,7 @@ from matplotlib.figure import Figure
 
 from winnowlab.core.arrays import Floats
 from winnowlab.reports import canvas
-from winnowlab.reports.canvas import COLOURS, FAINT, INK, MARKERS, MUTED, TEXT, styled
+from winnowlab.reports.canvas import COLOURS, FAINT, INK, MUTED, TEXT, styled
 from winnowlab.reports.labels import OPTIMISTIC, shortened
 
 _HATCHES = ("", "////", "....", "\\\\\\\\", "xxxx", "----", "++++", "oo")
@@ -58,10 +57,10 @@ def _bar_panels(methods: Sequence[str], data: Sequence[str], values: Floats, not
     for number, name in enumerate(shortened(data, max(16, int(room / across / 6)))):
         band, x = divmod(number, across)
         rows, zero = band * (len(methods) + 2) + 2 + np.arange(len(methods)), x - low * scale
-        axes.text(x, rows[0] - 0.9, name, color=MUTED)
+        axes.text(x, float(rows[0]) - 0.9, name, color=MUTED)
         canvas.rectangles(axes, x, x + 0.92, rows, 0.84, facecolors="#f4f6f8")
         canvas.rectangles(axes, zero, zero + scale * known[:, number], rows, 0.84, facecolors="#a5d2ee")
-        for row, value in zip(rows, values[:, number], strict=True):
+        for row, value in zip(rows.tolist(), values[:, number], strict=True):
             text = "" if np.isnan(value) else f"{value:,.0f}" if abs(value) >= 1000 else f"{value:#.3g}".rstrip(".")
             axes.text(x + 0.03 / n_bands, row, text, size=TEXT - 1.5, va="center_baseline")
     axes.set_xlim(0, across)
@@ -75,7 +74,8 @@ def sweep(lines: Mapping[str, Mapping[float | str, float]], parameter: str, labe
     swept = list(dict.fromkeys(value for line in lines.values() for value in line))
     in_words = any(isinstance(value, str) for value in swept)
     ends = []
-    for (name, line), colour, marker in zip(lines.items(), itertools.cycle(COLOURS[:-1]), itertools.cycle(MARKERS[:6])):
+    looks = [canvas.look(number) for number in range(len(lines))]
+    for (name, line), (colour, marker) in zip(lines.items(), looks, strict=True):
         x, y = np.array(sorted((swept.index(at) if in_words else at, score) for at, score in line.items())).T
         dashes = "--" if name.endswith(OPTIMISTIC) else "-"
         axes.plot(x, y, dashes, color=colour, marker=marker, markersize=4, markevery=-(-len(x) // _MOST_MARKED))
@@ -84,7 +84,7 @@ def sweep(lines: Mapping[str, Mapping[float | str, float]], parameter: str, labe
         axes.set_xticks(range(len(swept)), shortened([str(value) for value in swept], 14))
     else:
         canvas.fit_x(axes, np.array(swept), whole=all(isinstance(value, int) for value in swept))
-    canvas.name_at_right(axes, [x for x, _ in ends], [y for _, y in ends], list(lines))
+    canvas.name_at_right(axes, [x for x, _ in ends], [y for _, y in ends], list(lines), looks)
     return canvas.figure_of(axes)
 
 

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from winnowlab.core.arrays import Floats
 from winnowlab.reports import canvas
-from winnowlab.reports.canvas import BLUE, GREY, INK, MARKERS, MUTED, ORANGE, styled
+from winnowlab.reports.canvas import BLUE, GREY, INK, MUTED, ORANGE, styled
 from winnowlab.stats import nemenyi_cliques
 from winnowlab.studies.summary import Place
 
@@ -22,7 +22,7 @@ def scott_knott(places: Sequence[Place], dots: Floats, lows: Floats, highs: Floa
     right = canvas.widest([f"Group {places[-1].group}"]) + canvas.ROW
     axes = canvas.row_axes([place.method for place in places], label, right=right, row=canvas.ROW + 2, note=note)
     for group, members in itertools.groupby(range(len(places)), lambda row: places[row].group):
-        rows, (colour, marker) = list(members), _look(group)
+        rows, (colour, marker) = list(members), canvas.look(group - 1)
         axes.hlines(rows, lows[rows], highs[rows], color=colour, linewidth=1.5)
         axes.plot(dots[rows], rows, marker, color=colour, markeredgecolor=INK, markeredgewidth=0.5, markersize=6)
         canvas.beside(axes, 1, rows[0], f"Group {group}", color=MUTED)
@@ -71,13 +71,9 @@ def trade_off(places: Sequence[Place], costs: Floats, cost_label: str, label: st
     axes = canvas.plot_axes(cost_label, label, top=canvas.key_height(len(distinct), 6), named=names, note=note)
     marks = []
     for group in distinct:
-        (colour, marker), rows = _look(group), groups == group
+        (colour, marker), rows = canvas.look(group - 1), groups == group
         marks += axes.plot(costs[rows], scores[rows], marker, color=colour, markeredgecolor=INK, markeredgewidth=0.5)
     canvas.fit_x(axes, costs)
     canvas.key_above(axes, marks, [f"Group {group}" for group in distinct], 6)
-    canvas.name_at_right(axes, costs, scores, names)
+    canvas.name_at_right(axes, costs, scores, names, [canvas.look(place.group - 1) for place in places])
     return canvas.figure_of(axes)
-
-
-def _look(group: int) -> tuple[str, str]:
-    return canvas.COLOURS[(group - 1) % len(canvas.COLOURS)], MARKERS[(group - 1) % len(MARKERS)]

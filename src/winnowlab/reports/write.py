@@ -16,6 +16,8 @@ _OWN_FILE = re.compile(rf"^(?:{FIGURES}|{TABLES})/[a-z0-9_-]+\.[a-z]+$", re.MULT
 
 def check_report(path: PathLike, inputs: Sequence[object] = ()) -> None:
     """Refuse, before the work, a place where the report could not be written."""
+    if not os.fspath(path):
+        raise InputError("the report has no name; give a file that ends in .html, or a folder")
     if not _is_folder(path):
         if Path(path).suffix.lower() not in (".html", ".htm"):
             raise InputError(f"a report is HTML, but {path} is not; end it in .html, or in / for a folder with figures")

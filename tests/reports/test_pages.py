@@ -60,7 +60,7 @@ def test_a_report_opens_offline_with_every_figure(browser, tmp_path, name):
     assert "<script>" in browser.each("svg text", "e.textContent")
     if name in ("rank", "select", "diagnose"):
         assert set(AWKWARD) <= set(browser.each("svg text", "e.textContent"))
-    assert ("optimistic" in browser.evaluate("document.body.textContent")) == (name == "optimistic")
+    assert ("(optimistic)" in browser.evaluate("document.body.textContent")) == (name == "optimistic")
     if name == "optimistic":
         assert "no estimate of performance" in browser.each("header .warning", "e.innerText")[0]
         assert all("(optimistic)" in text and "too high" in text for text in browser.each("svg", "e.textContent"))

@@ -1,5 +1,6 @@
 """Whether predictions know more of the target than chance does, by a rank test that serves classes and numbers."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -29,14 +30,15 @@ def deviations_from_chance(test: Dataset, predictions: Floats) -> float:
         return np.nan
     actual = weights * (actual - (weights * actual).sum(axis=0))
     ranks = np.column_stack([_centred_ranks(column) for column in predictions.T])
-    variance = (_products(actual) * _products(ranks)).sum() / (test.n_rows - 1) * _group_factor(test, actual, ranks)
-    return float((actual * ranks).sum() / np.sqrt(variance)) if variance > 0 else 0.0
+    free_rows = max(test.n_rows / _group_factor(test, actual, ranks) - 1, 0.0)
+    spread = np.sqrt((_products(actual) * _products(ranks)).sum())
+    return float((actual * ranks).sum() / spread * np.sqrt(free_rows)) if spread > 0 else 0.0
 
 
 def combined(deviations: Sequence[float]) -> float:
     """Those of several folds as one, by Stouffer's rule."""
     known = [one for one in deviations if not np.isnan(one)]
-    return sum(known) / max(len(known), 1) ** 0.5
+    return sum(known) / math.sqrt(max(len(known), 1))
 
 
 class Chance(NamedTuple):
@@ -78,7 +80,7 @@ def has_evident_column(data: Dataset, seed: int) -> bool:
 def _target_columns(data: Dataset) -> Floats:
     if data.target.numeric:
         return _centred_ranks(data.outcome)[:, np.newaxis]
-    return (data.y[:, np.newaxis] == np.arange(data.n_classes)).astype(np.float64)
+    return np.eye(data.n_classes)[data.y]
 
 
 def _centred_ranks(values: Floats) -> Floats:

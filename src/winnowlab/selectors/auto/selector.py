@@ -68,7 +68,7 @@ class Auto(SelectionMethod, name="auto"):
 
 class _Decision(NamedTuple):
     order_name: str
-    count: int
+    size: int
     why: str
     curve: SizeCurve | None = None
 
@@ -106,7 +106,7 @@ class _Run:
             if verdict := size_without_signal(self._trials, tried, self._fewest, self._most, self._context.seed):
                 return _Decision(_USUAL_ORDER, *verdict, tried.curve(self._trials.sign))
             decision = self._decide(_USUAL_ORDER, tried, evidence)
-            places = np.unique(tried.sizes.searchsorted([decision.count // 2, decision.count]))
+            places = np.unique(tried.sizes.searchsorted([decision.size // 2, decision.size]))
             if (name := self._best_order(tried, places.tolist())) != _USUAL_ORDER:
                 evidence = self._evidence(name)
                 decision = self._decide(name, self._try(name, self._sizes(evidence)), evidence)

@@ -49,6 +49,17 @@ def test_coefficients_for_classes_are_scikit_learns(cuts):
     assert scores("lasso(alpha=0.02)", make_dataset(X, y)) == pytest.approx(expected, abs=1e-4)
 
 
+@pytest.mark.parametrize("sparse", [False, True])
+def test_nearly_dependent_columns_reach_the_exact_solution(sparse):
+    X, y = correlated(5, 300, 10)
+    X[:, 6:] = X[:, :4] + X[:, 1:5] + np.random.default_rng(0).normal(scale=0.5, size=(300, 4))
+    copies = np.arange(300) % 3 + 1
+    repeated = y.repeat(copies)
+    path = lars_path(scale(X.repeat(copies, axis=0)), repeated - repeated.mean(), method="lasso", alpha_min=1e-4)[2]
+    found = scores("lasso(alpha=1e-4)", make_numeric_dataset(X, y, weights=copies, sparse=sparse))
+    assert found == pytest.approx(np.abs(path[:, -1]), abs=1e-4)
+
+
 def test_a_column_is_in_use_just_below_its_score_and_not_just_above():
     X, y = correlated(3, 200, 10)
     data = make_dataset(X, y > 0)

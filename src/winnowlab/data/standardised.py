@@ -70,6 +70,17 @@ class Standardised(NamedTuple):
         blocks = (_Block(outputs, cells * roots, cells @ weights / weights.sum()) for outputs, cells, _ in self.blocks)
         return Standardised(tuple(blocks), roots)
 
+    def condensed(self, shares: Floats, response: Floats) -> tuple["Standardised", Floats]:
+        """Two rows for each output and for the response, whose covariances are those of all rows under these shares."""
+        centred = self.reweighted(shares)
+        gaps = (response - shares @ response) * centred.row_scales
+        across = centred.combine_rows(gaps[:, np.newaxis])
+        sizes, directions = np.linalg.eigh(np.block([[centred.products(centred), across], [across.T, gaps @ gaps]]))
+        half = directions * np.sqrt(sizes.clip(min=0) * len(sizes))
+        cells = np.hstack((half, -half))
+        block = _Block(np.arange(self.n_outputs), cells[:-1], np.zeros(self.n_outputs))
+        return Standardised((block,), np.ones(cells.shape[1])), cells[-1]
+
     def products(self, other: "Standardised") -> Floats:
         """Outputs x the other's outputs. Both must be of the rows that the encoding was fitted on."""
         result = np.empty((self.n_outputs, other.n_outputs))

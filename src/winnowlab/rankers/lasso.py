@@ -13,6 +13,8 @@ from winnowlab.validation.context import Context
 
 # The penalty falls by this factor at each step, down to this share of the one at which the first column enters.
 _STEP, _PATH_END = 0.9, 1e-4
+# Least squares needs only covariances, which pay for themselves on tall data with up to this many columns.
+_MOST_CONDENSED = 500
 
 
 class Lasso(DeepeningRanker, name="lasso"):
@@ -35,7 +37,7 @@ class Lasso(DeepeningRanker, name="lasso"):
         n_rows = max(data.weights.sum(), data.n_rows)
         design = Standardised.of(data, encoding, np.full(data.n_rows, np.sqrt(n_rows / (n_rows - 1))))
         responses, unit = _responses(data)
-        fits = [LassoFit(design, one, data.weights / data.weights.sum(), not data.target.numeric) for one in responses]
+        fits = [_start(design, response, data) for response in responses]
         if fits and self.alpha is not None:
             np.maximum.at(scores, encoding.sources, _coefficient_sizes(fits, self.alpha / unit))
         elif fits:
@@ -52,6 +54,14 @@ def _responses(data: Dataset) -> tuple[list[Floats], float]:
     present = np.unique(data.y)
     classes = present if len(present) > 2 else present[present != data.y[0]]
     return [(data.y == label).astype(np.float64) for label in classes], 1.0
+
+
+def _start(design: Standardised, response: Floats, data: Dataset) -> LassoFit:
+    shares = data.weights / data.weights.sum()
+    if data.target.numeric and design.n_outputs <= min(data.n_rows // 8, _MOST_CONDENSED):
+        design, response = design.condensed(shares, response)
+        shares = np.full(len(response), 1 / len(response))
+    return LassoFit(design, response, shares, logistic=not data.target.numeric)
 
 
 def _penalties(fits: list[LassoFit], least: float | None = None) -> Floats:

@@ -13,7 +13,7 @@ from winnowlab.data.standardised import Standardised
 
 # A model is fitted when no column's pull is off by more than this share of the penalty.
 _TOLERANCE = 1e-5
-_MOST_STEPS, _MOST_SWEEPS, _MOST_HALVINGS = 50, 5000, 30
+_MOST_STEPS, _MOST_HALVINGS, _MOST_JUMPS, _SWEEPS_PER_JUMP = 50, 30, 100, 100
 _STEPS_PER_CURVATURE = 4
 _LEAST_CURVATURE = 1e-6
 # Columns that correlate this well are copies, between which the lasso has no way to choose.
@@ -48,7 +48,7 @@ class LassoFit:
         in_use = np.flatnonzero(self.coefficients[self._working])
         products = self._products[np.ix_(in_use, in_use)]
         inflations = np.zeros(len(self.coefficients))
-        inflations[self._working[in_use]] = np.linalg.inv(products + 1e-10 * np.diag(products.diagonal())).diagonal()
+        inflations[self._working[in_use]] = np.linalg.inv(_regular(products)).diagonal()
         return np.asarray(np.abs(self.coefficients[outputs] / inflations[outputs]))
 
     def _predicted(self, linear: Floats) -> Floats:
@@ -85,7 +85,7 @@ class LassoFit:
             shift = residuals.sum() / self._curvatures.sum()
             slopes = self._columns.combine_rows((residuals - shift * self._curvatures)[:, np.newaxis])[:, 0]
             new = old.copy()
-            off = _descend(self._products, slopes, penalty, _TOLERANCE * penalty / 4, new)
+            off = _minimise(self._products, slopes, penalty, _TOLERANCE * penalty / 4, new)
             if max(off, abs(residuals.sum())) <= _TOLERANCE * penalty:
                 return
             change = self._columns.combine_outputs((new - old)[:, np.newaxis])[:, 0]
@@ -113,11 +113,36 @@ class LassoFit:
         return next((0.5**halvings for halvings in range(_MOST_HALVINGS) if cost(0.5**halvings) <= before), 0.0)
 
 
+def _regular(products: Floats) -> Floats:
+    return products + 1e-10 * np.diag(products.diagonal())
+
+
+def _minimise(products: Floats, slopes: Floats, penalty: float, tolerance: float, coefficients: Floats) -> float:
+    """Minimise the penalised quadratic in place. Returns how far off it was.
+
+    Descent crawls along nearly dependent columns, so it now and then jumps towards the minimum for the present signs.
+    """
+    first_off, off = _descend(products, slopes, penalty, tolerance, coefficients)
+    for _ in range(_MOST_JUMPS):
+        if off <= tolerance:
+            break
+        used = np.flatnonzero(coefficients)
+        now = coefficients[used]
+        jump = np.linalg.solve(_regular(products[np.ix_(used, used)]), slopes[used] - penalty * np.sign(now))
+        jump /= np.max(-jump / now, initial=1.0)  # No further than the first change of sign.
+        coefficients[used] += jump
+        slopes -= jump @ products[used]
+        _, off = _descend(products, slopes, penalty, tolerance, coefficients)
+    return first_off
+
+
 @kernel
-def _descend(products: Floats, slopes: Floats, penalty: float, tolerance: float, coefficients: Floats) -> float:
-    """Minimise the penalised quadratic by cyclic soft thresholding. Returns how far off the first sweep found it."""
-    first_off = 0.0
-    for sweep in range(_MOST_SWEEPS):
+def _descend(
+    products: Floats, slopes: Floats, penalty: float, tolerance: float, coefficients: Floats
+) -> tuple[float, float]:
+    """Cyclic soft thresholding. Returns how far off the first and the last sweep found the slopes."""
+    first_off = off = 0.0
+    for sweep in range(_SWEEPS_PER_JUMP):
         off = 0.0
         for column in range(len(slopes)):
             own, curvature = products[column], products[column, column]
@@ -131,4 +156,4 @@ def _descend(products: Floats, slopes: Floats, penalty: float, tolerance: float,
         first_off = first_off if sweep else off
         if off <= tolerance:
             break
-    return first_off
+    return first_off, off

@@ -3,6 +3,7 @@ import pytest
 
 from tests.support import make_context, make_dataset, make_numeric_dataset, mixed_numbers, mixed_table
 from winnowlab.core.seeds import generator
+from winnowlab.rankers.multisurf import means
 from winnowlab.rankers.multisurf.ranker import MultiSurf
 
 
@@ -38,6 +39,14 @@ def test_it_equals_the_obvious_version(n_rows, n_columns, n_classes, sparse):
     X, y, nominal = mixed_table(n_rows, n_rows, n_columns, n_classes, missing=0.05 * (n_rows > 3))
     found = scores(make_dataset(X, y, nominal=nominal, sparse=sparse))
     assert found == pytest.approx(slow_multisurf(X, y[:, None] == y, nominal), abs=1e-12)
+
+
+@pytest.mark.parametrize("few_rows", [0, 512])
+def test_parts_with_and_without_a_table_add_up(few_rows, monkeypatch):
+    monkeypatch.setattr(means, "_FEW_ROWS", few_rows)
+    monkeypatch.setattr(means, "_LEAST_PART_WORK", 300_000)
+    X, y, _ = mixed_table(0, 170, 35, missing=0)
+    assert scores(make_dataset(X, y)) == pytest.approx(slow_multisurf(X, y[:, None] == y), abs=1e-12)
 
 
 def test_numbers_within_a_standard_deviation_are_of_one_class():

@@ -126,13 +126,13 @@ def four_zeros() -> Four:
 
 
 @helper
-def load_four(estimates: Singles, start: int, stride: int) -> Four:
+def load_four(estimates: Singles | Floats, start: int, stride: int) -> Four:
     a, b = load(estimates, start), load(estimates, start + stride)
     return a, b, load(estimates, start + 2 * stride), load(estimates, start + 3 * stride)
 
 
 @helper
-def store_four(estimates: Singles, start: int, stride: int, sums: Four) -> None:
+def store_four(estimates: Singles | Floats, start: int, stride: int, sums: Four) -> None:
     store(estimates, start, sums[0])
     store(estimates, start + stride, sums[1])
     store(estimates, start + 2 * stride, sums[2])

@@ -52,7 +52,7 @@ class Tables(NamedTuple):
         freedom = (self.by_column(in_line > 0) - 1) * ((in_class > 0).sum(axis=1) - 1)
         pearson = self.by_column(np.nansum((self.counts - expected) ** 2 / expected, axis=1))
         g = 2 * self.by_column(np.nansum(xlogy(self.counts, self.counts / expected), axis=1))
-        is_thin = self.by_column(((expected > 0) & (expected < _FEW_EXPECTED)).any(axis=1)) > 0
+        is_thin = self.by_column(((expected > 0) & (expected < _FEW_EXPECTED)).sum(axis=1)) > 0
         statistic = np.where(is_thin, np.minimum(pearson, g), g if by_likelihood else pearson)
         return np.where(freedom > 0, chdtrc(freedom, np.maximum(statistic, 0.0)), 1.0)
 

@@ -27,9 +27,15 @@ def scratch(count: int) -> Floats:
     return np.frombuffer(mmap.mmap(-1, 8 * count, access=mmap.ACCESS_COPY), np.float64)
 
 
-class Tiles(NamedTuple):
-    """Lines are arrays with a line for each of a tile's rows, and a place in it for each row up to `stop`."""
+class Run(NamedTuple):
+    """Whole tiles of rows. Its `lines` are an array with a line for each, and a place in that for every row."""
 
+    first: int
+    last: int
+    is_triangle: bool = False  # each tile meets only the tiles up to itself
+
+
+class Tiles(NamedTuple):
     axes: Axes
     values: Floats  # scaled, flat, in the order tile, axis, lane
     row_sums: Floats  # over the plain axes
@@ -41,14 +47,14 @@ class Tiles(NamedTuple):
         _fill(columns, tiles)
         return tiles
 
-    def measure(self, first: int, stop: int, lines: Floats) -> None:
-        """Write the distances from the rows of the tile that begins at `first`."""
-        _measure(self, first, stop, lines.reshape(-1), lines.shape[1])
+    def measure(self, run: Run, lines: Floats) -> None:
+        """Write the distances from a run's rows."""
+        _measure(self, *run, lines.reshape(-1), lines.shape[1])
 
-    def add_pairs(self, first: int, stop: int, lines: Floats, sums: Floats) -> None:
+    def add_pairs(self, run: Run, lines: Floats, sums: Floats) -> None:
         """Add each axis's differences times the pulls in the lines, but for the part that `add_rows` adds."""
         by_lane = aligned(np.zeros((_AXES_AT_ONCE + 1) * WIDTH))
-        _add_pairs(self, first, stop, lines.reshape(-1), lines.shape[1], by_lane, sums)
+        _add_pairs(self, *run, lines.reshape(-1), lines.shape[1], by_lane, sums)
 
     def add_rows(self, pulls: Floats, sums: Floats) -> None:
         """Add the part of the differences that each row of a pair gives alone, times the pulls of all its pairs."""
@@ -86,10 +92,10 @@ def _are_plain(axes: Axes, start: int, end: int) -> bool:
 
 
 @helper
-def _fetch_ahead(values: Floats, start: int, lane: int) -> None:
+def _fetch_ahead(values: Floats, start: int, lane: int, n_axes: int) -> None:
     """Each four lanes fetch an eighth of the run of axes that comes next, which the processor would wait for."""
-    for line in range(_AXES_AT_ONCE // 2):
-        prefetch(values, start + lane * _AXES_AT_ONCE + 8 * line)
+    for line in range(n_axes // 2):
+        prefetch(values, start + lane * n_axes + 8 * line)
 
 
 @helper
@@ -111,25 +117,31 @@ def _add_distances(tiles: Tiles, own: int, other: int, start: int, end: int, sum
 
 
 @kernel
-def _measure(tiles: Tiles, first: int, stop: int, lines: Floats, stride: int) -> None:
+def _measure(tiles: Tiles, first: int, last: int, is_triangle: bool, lines: Floats, stride: int) -> None:
     """Four rows' distances to a tile stay in registers. Runs of plain axes get a loop without branches."""
+    for own in range(first, last, WIDTH):
+        for other in range(0, own + 1 if is_triangle else len(tiles.row_sums), WIDTH):
+            _measure_tiles(tiles, own, other, lines[(own - first) * stride + other :], stride)
+
+
+@helper
+def _measure_tiles(tiles: Tiles, own: int, other: int, block: Floats, stride: int) -> None:
     n_axes = len(tiles.axes)
-    for other in range(0, stop, WIDTH):
-        for start in range(0, n_axes, _AXES_AT_ONCE):
-            end = min(start + _AXES_AT_ONCE, n_axes)
-            are_plain = _are_plain(tiles.axes, start, end)
-            for lane in range(0, WIDTH, 4):
-                _fetch_ahead(tiles.values, other * n_axes + end * WIDTH, lane)
-                if start:
-                    sums = load_four(lines, lane * stride + other, stride)
-                else:
-                    theirs, (p, q, r, s) = load(tiles.row_sums, other), _four_values(tiles.row_sums, first + lane)
-                    sums = theirs + p, theirs + q, theirs + r, theirs + s
-                if are_plain:
-                    sums = _add_distances(tiles, first * n_axes + lane, other * n_axes, start, end, sums, True)
-                else:
-                    sums = _add_distances(tiles, first * n_axes + lane, other * n_axes, start, end, sums, False)
-                store_four(lines, lane * stride + other, stride, sums)
+    for start in range(0, n_axes, _AXES_AT_ONCE):
+        end = min(start + _AXES_AT_ONCE, n_axes)
+        are_plain = _are_plain(tiles.axes, start, end)
+        for lane in range(0, WIDTH, 4):
+            _fetch_ahead(tiles.values, other * n_axes + end * WIDTH, lane, end - start)
+            if start:
+                sums = load_four(block, lane * stride, stride)
+            else:
+                theirs, (p, q, r, s) = load(tiles.row_sums, other), _four_values(tiles.row_sums, own + lane)
+                sums = theirs + p, theirs + q, theirs + r, theirs + s
+            if are_plain:
+                sums = _add_distances(tiles, own * n_axes + lane, other * n_axes, start, end, sums, True)
+            else:
+                sums = _add_distances(tiles, own * n_axes + lane, other * n_axes, start, end, sums, False)
+            store_four(block, lane * stride, stride, sums)
 
 
 @helper
@@ -147,22 +159,31 @@ def _add_pulled(
 
 
 @kernel
-def _add_pairs(tiles: Tiles, first: int, stop: int, lines: Floats, stride: int, by_lane: Floats, sums: Floats) -> None:
+def _add_pairs(
+    tiles: Tiles, first: int, last: int, is_triangle: bool, lines: Floats, stride: int, by_lane: Floats, sums: Floats
+) -> None:
     """A third of all pairs are near, so it is quicker to weigh every pair, in registers, than to list those."""
-    n_axes = len(tiles.axes)
-    for start in range(0, n_axes, _AXES_AT_ONCE):
-        end = min(start + _AXES_AT_ONCE, n_axes)
-        are_plain = _are_plain(tiles.axes, start, end)
-        for other in range(0, stop, WIDTH):
-            for lane in range(0, WIDTH, 4):
-                _fetch_ahead(tiles.values, (other + WIDTH) * n_axes + start * WIDTH, lane)
-                pulls = load_four(lines, lane * stride + other, stride)
-                if are_plain:
-                    _add_pulled(tiles, first * n_axes + lane, other * n_axes, start, end, pulls, by_lane, True)
-                else:
-                    _add_pulled(tiles, first * n_axes + lane, other * n_axes, start, end, pulls, by_lane, False)
+    for start in range(0, len(sums), _AXES_AT_ONCE):
+        end = min(start + _AXES_AT_ONCE, len(sums))
+        for own in range(first, last, WIDTH):
+            for other in range(0, own + 1 if is_triangle else len(tiles.row_sums), WIDTH):
+                _pull_tiles(tiles, own, other, start, end, lines[(own - first) * stride + other :], stride, by_lane)
         for number in range(start, end):
             total, lanes = 0.0, by_lane[(number - start) * WIDTH :]
             for lane in range(WIDTH):
                 total, lanes[lane] = total + lanes[lane], 0.0
             sums[number] -= 2 * total
+
+
+@helper
+def _pull_tiles(
+    tiles: Tiles, own: int, other: int, start: int, end: int, block: Floats, stride: int, by_lane: Floats
+) -> None:
+    n_axes, are_plain = len(tiles.axes), _are_plain(tiles.axes, start, end)
+    for lane in range(0, WIDTH, 4):
+        _fetch_ahead(tiles.values, (other + WIDTH) * n_axes + start * WIDTH, lane, end - start)
+        pulls = load_four(block, lane * stride, stride)
+        if are_plain:
+            _add_pulled(tiles, own * n_axes + lane, other * n_axes, start, end, pulls, by_lane, True)
+        else:
+            _add_pulled(tiles, own * n_axes + lane, other * n_axes, start, end, pulls, by_lane, False)

@@ -1,6 +1,7 @@
 """MultiSURF's sums over all pairs of rows, a tile of queries at a time."""
 
 import functools
+import itertools
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -13,12 +14,12 @@ from winnowlab.core.pool import parallel_map
 from winnowlab.data.dataset import Dataset
 from winnowlab.learners.nearest.axes import relief_axes
 from winnowlab.learners.nearest.sparse import sparse_points
-from winnowlab.rankers.multisurf.dense import Tiles, scratch
+from winnowlab.rankers.multisurf.dense import Run, Tiles, scratch
 from winnowlab.rankers.multisurf.pulls import Rows, turn_to_pulls
 from winnowlab.rankers.multisurf.sparse import SparseRows
 
-_MOST_TABULATED = 4096  # 135 MB
-_LONG_ROW = 96
+# A table of all pairs pays if it fits the cache, or if the rows are long. The largest takes 135 MB.
+_FEW_ROWS, _MOST_TABULATED, _LONG_ROW = 512, 4096, 96
 # The parts that are summed apart depend on the data's shape alone, so any number of threads gives the same bits.
 _MOST_PARTS, _LEAST_PART_WORK = 64, 1 << 23
 # Scores are differences of sums of about 1; beyond this they hold only the order of summing.
@@ -38,52 +39,61 @@ def mean_differences(data: Dataset, n_queries: int, label: str) -> Floats:
         points = SparseRows(sparse_points(data.values, axes, False))
     else:
         points = Tiles.of(data.values.to_columns(), axes)
-    if isinstance(points, Tiles) and n_queries == data.n_rows <= _MOST_TABULATED and data.n_features > _LONG_ROW:
+    most_tabulated = _MOST_TABULATED if data.n_features > _LONG_ROW else _FEW_ROWS
+    if isinstance(points, Tiles) and n_queries == data.n_rows <= most_tabulated:
         sums = _by_table(points, rows, label)
     else:
         sums = _by_tiles(points, rows, n_queries, data.n_features, label)
     points.add_rows(sums.by_row, sums.by_column)
-    return np.round(sums.by_column / data.weights[:n_queries].sum(), _DECIMALS)
+    return (sums.by_column / float(data.weights[:n_queries].sum())).round(_DECIMALS)
 
 
 def _by_tiles(points: Tiles | SparseRows, rows: Rows, n_queries: int, n_columns: int, label: str) -> _Sums:
-    n_rows, firsts = len(rows.weights), range(0, n_queries, WIDTH)
-    n_parts = max(1, min(len(firsts), _MOST_PARTS, n_queries * n_rows * n_columns // _LEAST_PART_WORK))
+    n_rows = len(rows.weights)
 
-    def sum_part(part: int) -> _Sums:
+    def sum_part(part: range) -> _Sums:
         lines, sums = _room_for_lines(WIDTH, n_rows), _Sums(np.zeros(n_columns), np.zeros(n_rows))
-        for first in firsts[part::n_parts]:
-            points.measure(first, n_rows, lines)
-            _keep_pulls(rows, first, n_queries, lines, sums.by_row)
-            points.add_pairs(first, n_rows, lines, sums.by_column)
+        for first in part:
+            points.measure(run := Run(first, first + WIDTH), lines)
+            _keep_pulls(rows, run, n_queries, lines, sums.by_row)
+            points.add_pairs(run, lines, sums.by_column)
         return sums
 
-    return _Sums(*map(_total, zip(*parallel_map(sum_part, range(n_parts), label), strict=True)))
+    return _Sums(*map(_total, zip(*parallel_map(sum_part, _parts(n_queries, n_rows * n_columns), label), strict=True)))
 
 
 def _by_table(tiles: Tiles, rows: Rows, label: str) -> _Sums:
-    """For few, long rows: with a table of all pairs, each is measured once and weighed once."""
+    """With a table of all pairs, each is measured once and weighed once."""
     n_rows = len(rows.weights)
-    table, firsts = _room_for_lines(padded(n_rows), n_rows), range(0, n_rows, WIDTH)[::-1]
+    table = _room_for_lines(padded(n_rows), n_rows)
+    runs = [Run(part.start, part.stop, True) for part in reversed(_parts(n_rows, n_rows * len(tiles.axes)))]
 
-    def measure(first: int) -> None:
-        tiles.measure(first, first + WIDTH, table[first : first + WIDTH])
-        _mirror(table, first)
+    def measure(run: Run) -> None:
+        tiles.measure(run, table[run.first :])
+        _mirror(table, run.first, run.last)
 
-    def pull(first: int) -> Floats:
+    def pull(run: Run) -> Floats:
         by_row = np.zeros(n_rows)
-        _keep_pulls(rows, first, n_rows, table[first : first + WIDTH], by_row)
+        _keep_pulls(rows, run, n_rows, table[run.first : run.last], by_row)
         return by_row
 
-    def add(first: int) -> Floats:
+    def add(run: Run) -> Floats:
         by_column = np.zeros(len(tiles.axes))
-        _fold(table, first)
-        tiles.add_pairs(first, first + WIDTH, table[first : first + WIDTH], by_column)
+        _fold(table, run.first, run.last)
+        tiles.add_pairs(run, table[run.first :], by_column)
         return by_column
 
-    parallel_map(measure, firsts, label)
-    by_row = _total(parallel_map(pull, firsts))
-    return _Sums(_total(parallel_map(add, firsts, label)), by_row)
+    parallel_map(measure, runs, label)
+    by_row = _total(parallel_map(pull, runs))
+    return _Sums(_total(parallel_map(add, runs, label)), by_row)
+
+
+def _parts(n_queries: int, work_each: int) -> list[range]:
+    """The first rows of each part's tiles."""
+    n_tiles = padded(n_queries) // WIDTH
+    n_parts = max(1, min(n_tiles, _MOST_PARTS, n_queries * work_each // _LEAST_PART_WORK))
+    edges = [n_tiles * part // n_parts * WIDTH for part in range(n_parts + 1)]
+    return [range(first, last, WIDTH) for first, last in itertools.pairwise(edges)]
 
 
 def _total(parts: Iterable[Floats]) -> Floats:
@@ -96,25 +106,27 @@ def _room_for_lines(n_lines: int, n_rows: int) -> Floats:
     return scratch(n_lines * stride).reshape(n_lines, stride)
 
 
-def _keep_pulls(rows: Rows, first: int, n_queries: int, lines: Floats, by_row: Floats) -> None:
+def _keep_pulls(rows: Rows, run: Run, n_queries: int, lines: Floats, by_row: Floats) -> None:
     """The padding of a tile, and rows that are no queries, pull nothing."""
-    turn_to_pulls(rows, first, min(first + WIDTH, n_queries), rows.weights.copy(), lines, by_row)
-    lines[n_queries - first :], lines[:, len(by_row) :] = 0.0, 0.0
+    turn_to_pulls(rows, run.first, min(run.last, n_queries), rows.weights.copy(), lines, by_row)
+    lines[n_queries - run.first :], lines[:, len(by_row) :] = 0.0, 0.0
 
 
 @kernel
-def _mirror(table: Floats, first: int) -> None:
-    """Copy a tile's lines, left of the diagonal, to above it."""
-    for row in range(first):
-        mirrored = table[row][first : first + WIDTH]
-        for lane in range(WIDTH):
-            mirrored[lane] = table[np.uint64(first + lane), row]
+def _mirror(table: Floats, first: int, last: int) -> None:
+    """Copy some tiles' lines, left of the diagonal, to above it."""
+    for own in range(first, last, WIDTH):
+        for row in range(own):
+            mirrored = table[row][own : own + WIDTH]
+            for lane in range(WIDTH):
+                mirrored[lane] = table[np.uint64(own + lane), row]
 
 
 @kernel
-def _fold(table: Floats, first: int) -> None:
-    """Add what lies above the diagonal to a tile's lines."""
-    for row in range(first):
-        mirrored = table[row][first : first + WIDTH]
-        for lane in range(WIDTH):
-            table[np.uint64(first + lane), row] += mirrored[lane]
+def _fold(table: Floats, first: int, last: int) -> None:
+    """Add what lies above the diagonal to some tiles' lines."""
+    for own in range(first, last, WIDTH):
+        for row in range(own):
+            mirrored = table[row][own : own + WIDTH]
+            for lane in range(WIDTH):
+                table[np.uint64(own + lane), row] += mirrored[lane]

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+import winnowlab as wl
 from benchmarks.harness import (
     DATA,
     Result,
@@ -22,11 +23,9 @@ from benchmarks.harness import (
     timed,
 )
 from winnowlab.catalog.resolve import resolve
-from winnowlab.core.pool import threads
 from winnowlab.data.load import load
 from winnowlab.learners.knn import Knn
 from winnowlab.rankers.ga_knn import GaKnn
-from winnowlab.rankers.relief import ReliefF
 from winnowlab.selectors.base import SelectionMethod
 from winnowlab.validation.context import Context
 from winnowlab.validation.measures import Auc
@@ -45,8 +44,7 @@ def run() -> Iterator[Result]:
 
 
 def _relieff(X: np.ndarray, y: np.ndarray, jobs: int = 1) -> np.ndarray:
-    with threads(jobs):
-        return ReliefF(neighbors=_NEIGHBOURS).scores(load(X, target=y), Context(Knn(), Auc()))
+    return wl.rank(X, f"relieff(neighbors={_NEIGHBOURS})", target=y, jobs=jobs).scores
 
 
 def _relieff_rows(name: str) -> Iterator[Result]:

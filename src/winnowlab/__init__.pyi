@@ -3,6 +3,8 @@ from . import stats as stats
 from .api.compare import compare as compare
 from .api.compare import study as study
 from .api.comparison import Comparison as Comparison
+from .api.diagnose import Diagnosis as Diagnosis
+from .api.diagnose import diagnose as diagnose
 from .api.evaluate import evaluate as evaluate
 from .api.evaluation import Evaluation as Evaluation
 from .api.inspect import Inspection as Inspection

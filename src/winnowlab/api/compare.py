@@ -11,7 +11,7 @@ from winnowlab.core.pool import threads
 from winnowlab.data.load import LoadOptions
 from winnowlab.studies.keys import Grouping, Optimistic
 from winnowlab.studies.plan import Part, make_plan
-from winnowlab.studies.study_file import read_study_file
+from winnowlab.studies.study_file import find_study, read_study_file
 
 
 def compare(
@@ -90,21 +90,23 @@ def study(
     repeats: int | None = None,
     optimistic: Optimistic | None = None,
     seed: int | None = None,
+    data_dir: str | os.PathLike[str] | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
     out: str | os.PathLike[str] | None = None,
     predictions: bool = False,
 ) -> Comparison:
-    """`compare`, from a TOML study file.
+    """`compare`, from a TOML study file, or from the shipped study of this name.
 
     `collections`, `data` and `methods` (labels or families) name a part to run. `repeats`, `optimistic` and `seed`
-    replace the file's. The rest are as in `compare`.
+    replace the file's. `public:` data is looked for in `data_dir`, by default `WINNOWLAB_DATA`, and else downloaded.
+    The rest are as in `compare`.
     """
-    file = Path(path).expanduser()
+    file = find_study(path)
     part = Part(*([names] if isinstance(names, str) else names for names in (collections, data, methods)))
     overrides = {"repeats": repeats, "optimistic": optimistic, "seed": seed}
     with threads(jobs):
-        plan = make_plan(read_study_file(file), file.parent, part, overrides, start_job)
+        plan = make_plan(read_study_file(file), file.parent, part, overrides, start_job, data_dir)
         return run_comparison(plan, out, predictions, scheduler)
 
 

@@ -17,6 +17,7 @@ from winnowlab.core.frames import make_frame
 from winnowlab.files.atomic import PathLike, check_outputs, made_folder, write_text
 from winnowlab.reports.comparison_tables import standing_sentences
 from winnowlab.reports.display import Block, Grid, plain
+from winnowlab.reports.study_parts import contrast_sentence, watched_grid, with_study_parts
 from winnowlab.reports.write import check_report
 from winnowlab.studies.export import as_json, prediction_frames, result_columns, write_predictions
 from winnowlab.studies.plan import Plan
@@ -84,7 +85,7 @@ class Comparison(Reported):
     def _page(self) -> "Page":
         from winnowlab.reports.comparison import comparison_page
 
-        return comparison_page(self.summary, self.notices, self._plan.inputs)
+        return with_study_parts(comparison_page(self.summary, self.notices, self._plan.inputs), self.summary)
 
     def to_json(self) -> dict[str, Any]:
         return {"format": 1, "optimistic": self.summary.optimistic, **as_json(self.summary)}
@@ -97,6 +98,10 @@ class Comparison(Reported):
                 yield from self._standing_blocks(collection, standing)
                 notes |= dict.fromkeys(standing.notes)
             yield from notes
+            if (watched := watched_grid(collection)).rows:
+                yield watched
+        yield from map(contrast_sentence, self.summary.contrasts)
+        yield from (f"Data: {credit}." for credit in self.summary.credits)
         if self.summary.optimistic:
             yield OPTIMISTIC_WARNING
 

@@ -26,10 +26,14 @@ class Smoothing(ByColumn):
     def apply(self, data: Dataset) -> Dataset:
         if not self.names:
             return data
-        data = dense(data)
+        data = dense(data) if self._moves_zeros else data
         cells = data.values.cells.copy()
         _replace_by_stairs(cells, data.values.starts, positions_of(data, self.names), self.cuts, self.values)
         return noted(with_cells(data, cells), f"smooth changed {counted(len(self.names), 'numeric column')}.")
+
+    @property
+    def _moves_zeros(self) -> bool:
+        return bool(np.take_along_axis(self.values, (self.cuts <= 0).sum(axis=1, keepdims=True), axis=1).any())
 
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> Self:
@@ -43,6 +47,7 @@ class Smooth(Step, name="smooth"):
     """Cut each numeric column into bins of equal width, and replace a value by its bin's mean, median or boundary.
 
     A bin holds its lower limit; a value out of range goes to the end bin; an empty bin gives its middle.
+    With `keep_zeros=True` it takes sparse data too.
     """
 
     takes = Takes.ANY_TARGET & ~Takes.SPARSE
@@ -52,6 +57,11 @@ class Smooth(Step, name="smooth"):
     )
     bins: int = param(doc="how many bins", default=10, at_least=1, at_most=1000)
     observed: bool = param(doc="take a bin's smallest and largest training values as its boundaries", default=False)
+    keep_zeros: bool = param(doc="leave every 0 as it is", default=False)
+
+    def check(self, data: Dataset) -> None:
+        if data.sparse and not self.keep_zeros:
+            raise InputError(f"smooth cannot take {data.source}, which has sparse columns; add keep_zeros=True")
 
     def check_parameters(self) -> None:
         if self.observed and self.by != "boundary":
@@ -70,6 +80,8 @@ class Smooth(Step, name="smooth"):
             cuts, values = _nearer_boundary(edges, or_middles(summary.lows), or_middles(summary.highs))
         else:
             cuts, values = _nearer_boundary(edges, edges[:, :-1], edges[:, 1:])
+        if self.keep_zeros:
+            cuts, values = _with_stair_for_zero(cuts, values)
         columns = numeric_columns(train)
         smoothing = Smoothing(names_of(train, columns), cuts.take(columns, axis=0), values.take(columns, axis=0))
         return smoothing.apply(train), smoothing
@@ -92,6 +104,17 @@ def _nearer_boundary(edges: Floats, lows: Floats, highs: Floats) -> tuple[Floats
     turns = np.nextafter(lows / 2 + highs / 2, highs)
     shape = (len(edges), 2 * lows.shape[1])
     return np.dstack([turns, edges[:, 1:]]).reshape(shape)[:, :-1], np.dstack([lows, highs]).reshape(shape)
+
+
+def _with_stair_for_zero(cuts: Floats, values: Floats) -> tuple[Floats, Floats]:
+    """The same stairs, but for one that holds 0 alone."""
+    around_zero = np.broadcast_to([0.0, np.nextafter(0.0, 1.0)], (len(cuts), 2))
+    new_cuts = np.sort(np.hstack([cuts, around_zero]), axis=1)
+    n_below = (cuts < 0).sum(axis=1, keepdims=True)
+    stairs = np.arange(values.shape[1] + 2)
+    new_values = np.take_along_axis(values, np.where(stairs <= n_below, stairs, np.maximum(stairs - 2, 0)), axis=1)
+    new_values[:, 1:][new_cuts == 0] = 0
+    return new_cuts, new_values
 
 
 @kernel

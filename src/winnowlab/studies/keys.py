@@ -60,6 +60,8 @@ class StudyKeys(CollectionKeys, total=False):
     alpha: float
     scott_knott: Grouping
     collections: Mapping[str, Any]
+    contrast: Sequence[str]
+    watch: Sequence[str]
 
 
 class RangeKeys(TypedDict, total=False):

@@ -8,12 +8,14 @@ from typing import Any, NamedTuple, TypeVar
 from winnowlab.catalog.resolve import resolve
 from winnowlab.core.errors import InputError, unknown
 from winnowlab.core.method import Method
+from winnowlab.files.atomic import PathLike
 from winnowlab.learners.base import Learner
 from winnowlab.stats.checks import check_alpha
 from winnowlab.studies.experiment import Experiment
 from winnowlab.studies.keys import CollectionKeys, Faults, StudyKeys, checked_table
 from winnowlab.studies.loading import Common, make_experiment
-from winnowlab.studies.sources import Source, inherit, read_sources
+from winnowlab.studies.public_data import PublicData
+from winnowlab.studies.sources import FILE_KEYS, Source, inherit, read_sources
 from winnowlab.studies.standings import Rules
 from winnowlab.studies.variants import Variant, read_variants
 from winnowlab.validation.measures import Measure
@@ -40,6 +42,9 @@ class Plan:
     experiments: tuple[Experiment, ...]
     inputs: tuple[object, ...]  # what no output may replace
     record: Mapping[str, Any]  # what it takes to repeat the run
+    credits: tuple[str, ...]  # of the public data
+    contrast: tuple[str, ...]  # two collections, or none
+    watch: tuple[str, ...]  # patterns of the columns to count
 
 
 class _Collection(NamedTuple):
@@ -49,7 +54,12 @@ class _Collection(NamedTuple):
 
 
 def make_plan(
-    document: Mapping[str, Any], folder: Path, part: Part, overrides: Mapping[str, Any], read: Callable[..., Any]
+    document: Mapping[str, Any],
+    folder: Path,
+    part: Part,
+    overrides: Mapping[str, Any],
+    read: Callable[..., Any],
+    data_dir: PathLike | None = None,
 ) -> Plan:
     """`document` has the keys of a study file, with paths from `folder`. `overrides` hold at every level of it."""
     faults = Faults()
@@ -64,6 +74,9 @@ def make_plan(
     learners = learners or (resolve("forest", Learner),)
     common = Common(learners, measures, int(study.get("seed", 0)), read)
     collections = _only(list(_collections(study, overrides, folder, faults)), part, faults)
+    _check_contrast(study, faults)
+    public = PublicData.within(data_dir)
+    collections = _with_public_files(collections, public, faults)
     experiments: list[Experiment] = []
     for name, sources, variants in collections:
         for source in sources:
@@ -73,14 +86,44 @@ def make_plan(
                 experiments.append(experiment)
                 common = common._replace(first=experiments[0])
     faults.raise_any()
-    files = ("path", "test", "labels", "test_labels")
-    named = [source.settings.get(key) for one in collections for source in one.sources for key in files]
+    named = [source.settings.get(key) for one in collections for source in one.sources for key in FILE_KEYS]
     inputs = tuple(item for given in named for item in (given if isinstance(given, tuple) else (given,)))
     record = {"folder": folder.resolve(), "study": document, "overrides": overrides, "part": part._asdict()}
-    title, description = study.get("title", "Comparison"), study.get("description", "")
     return Plan(
-        title, description, learners, experiments[0].measures, common.seed, rules, tuple(experiments), inputs, record
+        title=study.get("title", "Comparison"),
+        description=study.get("description", ""),
+        learners=learners,
+        measures=experiments[0].measures,
+        seed=common.seed,
+        rules=rules,
+        experiments=tuple(experiments),
+        inputs=inputs,
+        record=record,
+        credits=tuple(public.credits),
+        contrast=tuple(study.get("contrast", ())),
+        watch=tuple(study.get("watch", ())),
     )
+
+
+def _check_contrast(study: Mapping[str, Any], faults: Faults) -> None:
+    names, known = study.get("contrast", ()), study.get("collections", {})
+    if names and (len(names) != 2 or names[0] == names[1]):
+        faults.add("contrast", "it sets one collection against another; name two")
+    for name in names:
+        if name not in known:
+            faults.add("contrast", unknown("collection", name, known))
+
+
+def _with_public_files(collections: Sequence[_Collection], public: PublicData, faults: Faults) -> list[_Collection]:
+    """The first file that cannot be had ends the check, as each of the others might wait as long in vain."""
+
+    def located(source: Source) -> Source:
+        files = {key: public.located(source.settings[key]) for key in FILE_KEYS if key in source.settings}
+        return source._replace(settings=source.settings | files)
+
+    with faults.at(""):
+        return [one._replace(sources=list(map(located, one.sources))) for one in collections]
+    return []
 
 
 def _resolve_all(given: Sequence[object], kind: type[Kind] | Any, faults: Faults) -> tuple[Kind, ...]:

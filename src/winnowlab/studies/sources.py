@@ -11,7 +11,9 @@ from winnowlab.core.errors import InputError
 from winnowlab.data.builtin import PREFIX
 from winnowlab.data.dataset import Dataset
 from winnowlab.studies.keys import DataKeys, DataSettings, Faults, checked_table
+from winnowlab.studies.public_data import is_public, matching
 
+FILE_KEYS = ("path", "test", "labels", "test_labels")
 _WAYS_TO_SPLIT = ("folds", "holdout", "bootstrap", "test")
 
 
@@ -46,7 +48,8 @@ def read_sources(collection: Mapping[str, Any], folder: Path, where: str, faults
 
 
 def _is_file_name(source: object) -> bool:
-    return isinstance(source, str | os.PathLike) and source != "-" and not str(source).startswith(PREFIX)
+    is_named = isinstance(source, str | os.PathLike) and source != "-"
+    return is_named and not str(source).startswith(PREFIX) and not is_public(source)
 
 
 def _located(source: Any, folder: Path) -> Any:
@@ -56,6 +59,8 @@ def _located(source: Any, folder: Path) -> Any:
 def _matches(source: Any, folder: Path) -> Sequence[Any]:
     if source is None:
         raise InputError('it lacks the key path; write { path = "data.csv", ... }')
+    if is_public(source):
+        return matching(source)
     path = _located(source, folder)
     if not _is_file_name(source) or os.path.lexists(path) or glob.escape(str(source)) == str(source):
         return [path]

@@ -1,13 +1,28 @@
-"""Reading a study's TOML file."""
+"""Finding and reading a study's TOML file."""
 
+import os
 import tomllib
 from pathlib import Path
 from typing import Any
 
-from winnowlab.core.errors import InputError
+from winnowlab.core.errors import InputError, unknown
 
 FORMAT = 1
 MOST_BYTES = 10_000_000
+
+
+def shipped_studies() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(Path(__file__).with_name("shipped").glob("*.toml"))}
+
+
+def find_study(given: str | os.PathLike[str]) -> Path:
+    """A file, or else the shipped study of this name."""
+    path, shipped = Path(given).expanduser(), shipped_studies()
+    if path.suffix or path.name != given or (path.exists() and not path.is_dir()):
+        return path
+    if path.name not in shipped:
+        raise unknown("study", path.name, shipped)
+    return shipped[path.name]
 
 
 def read_study_file(path: Path) -> dict[str, Any]:

@@ -1,14 +1,17 @@
 """From the store's tasks to a summary, one cell at a time."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 import numpy as np
 
 from winnowlab import stats
 from winnowlab.core.arrays import Floats, Ints
+from winnowlab.core.errors import listing
 from winnowlab.data.copies import copies_notices
+from winnowlab.studies.contrast import contrasts
 from winnowlab.studies.experiment import Experiment, NamedSplit
 from winnowlab.studies.plan import Plan
 from winnowlab.studies.standings import standing
@@ -54,7 +57,7 @@ def summarise(plan: Plan, store: Store, n_run: int, notices: Sequence[str]) -> S
         for experiment in experiments:
             splits = experiment.splits()
             n_tasks += len(splits) * len(experiment.cells)
-            data.append(_data_summary(experiment, splits, store, failures))
+            data.append(_data_summary(experiment, splits, store, failures, plan.watch))
         methods = tuple(variant.about for variant in experiments[0].variants)
         standings = [
             standing(methods, data, str(learner), measure, plan.rules)
@@ -75,13 +78,17 @@ def summarise(plan: Plan, store: Store, n_run: int, notices: Sequence[str]) -> S
         n_reused=n_tasks - n_run,
         failures=tuple(failures),
         notices=tuple(notices),
+        credits=plan.credits,
+        contrasts=tuple(contrasts(plan.contrast, collections, str(plan.measures[0]))),
+        watch=plan.watch,
     )
 
 
 def _data_summary(
-    experiment: Experiment, splits: Sequence[NamedSplit], store: Store, failures: list[Failure]
+    experiment: Experiment, splits: Sequence[NamedSplit], store: Store, failures: list[Failure], watch: Sequence[str]
 ) -> DataSummary:
     data, layout = experiment.data, _layout(experiment, splits)
+    watched = {name for name in data.names for pattern in watch if fnmatchcase(name, pattern)}
     cells: list[Cell] = []
     notices: dict[str, str] = {}
     for (variant, learner_number), cell in experiment.cells.items():
@@ -92,13 +99,15 @@ def _data_summary(
         if errors := [result for result in stored if isinstance(result, str)]:
             failures.append(Failure(experiment.collection, experiment.name, label, learner, errors[0], len(errors)))
             continue
-        cells.append(_cell(method, learner, results, layout, experiment))
+        cells.append(_cell(method, learner, results, layout, experiment, watched))
         for notice in next((result.notices for result in results if result.notices), ()):
             notices.setdefault(notice, f"In a fold of {label}: {notice}")
     test_notices = experiment.test.notices if experiment.test else ()
     is_ours = experiment.test is None and is_dealt(experiment.resampling.folds)
     copies = copies_notices(data) if is_ours else ()
     told = list(notices.values())
+    if watch and not watched:
+        told.insert(0, f"No column matches {listing(watch)}, so none is counted.")
     if len(told) > _MOST_NOTICES:
         told[_MOST_NOTICES:] = [f"The store holds {len(told) - _MOST_NOTICES:,} more notices."]
     return DataSummary(
@@ -115,6 +124,7 @@ def _data_summary(
         cells=tuple(cells),
         notices=(*data.notices, *copies, *(f"In the test set: {notice}" for notice in test_notices), *told),
         test_to_train=layout.test_to_train,
+        n_watched=len(watched),
     )
 
 
@@ -144,7 +154,12 @@ def _parts(experiment: Experiment, rows: Ints) -> list[Ints]:
 
 
 def _cell(
-    method: MethodSummary, learner: str, results: Sequence[Result], layout: _Layout, experiment: Experiment
+    method: MethodSummary,
+    learner: str,
+    results: Sequence[Result],
+    layout: _Layout,
+    experiment: Experiment,
+    watched: Iterable[str],
 ) -> Cell:
     folds = [HeldOut(truth, result.probabilities) for truth, result in zip(layout.truths, results, strict=True)]
     folds = with_common_prior(folds, [result.size == 0 for result in results])
@@ -162,6 +177,7 @@ def _cell(
         stability=_stability(results if dropped_any and not optimistic and experiment.test is None else [], counts),
         seconds=float(np.median([result.select_seconds for result in selections])),
         chosen={name: count / len(selections) for name, count in counts.most_common()} if dropped_any else {},
+        watched=sum(counts[name] for name in watched) / len(selections),
     )
 
 

@@ -53,6 +53,7 @@ class Cell:
     stability: Interval  # Nogueira's index
     seconds: float  # the median time of one selection, with the work that it shares with other methods
     chosen: dict[str, float]  # each column's share of the folds, the highest first; empty if none was ever dropped
+    watched: float = 0.0  # the mean number of kept columns that match `Summary.watch`
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +71,7 @@ class DataSummary:
     notices: tuple[str, ...]
     test_to_train: float = 0.0  # rows, for the corrected t-test
     task: str = "classes"  # or "numbers"
+    n_watched: int = 0  # the columns that match `Summary.watch`
 
 
 @dataclass(frozen=True)
@@ -135,6 +137,22 @@ class CollectionSummary:
     standings: tuple[Standing, ...]  # for each learner, each measure
 
 
+class Shift(NamedTuple):
+    """A method's results in the first and the second collection."""
+
+    method: str
+    groups: tuple[int, int]
+    scores: tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Contrast:
+    collections: tuple[str, str]
+    learner: str
+    measure: str
+    shifts: tuple[Shift, ...]
+
+
 @dataclass(frozen=True)
 class Failure:
     collection: str
@@ -159,6 +177,9 @@ class Summary:
     n_reused: int  # found in the store
     failures: tuple[Failure, ...]
     notices: tuple[str, ...]
+    credits: tuple[str, ...] = ()  # of the public data
+    contrasts: tuple[Contrast, ...] = ()  # for each learner, by the first measure
+    watch: tuple[str, ...] = ()  # patterns of the columns that are counted
 
     @property
     def optimistic(self) -> bool:

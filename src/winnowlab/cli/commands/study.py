@@ -10,10 +10,12 @@ _PART = Parameter(group="Part", show_default=False)
 
 
 def study(
-    file: str,
+    file: str | None = None,
     /,
     *,
     optimistic: bool | None = None,
+    data_dir: str | None = None,
+    copy: str | None = None,
     json: Json = False,
     collection: Annotated[Sequence[str], _PART] = (),
     data: Annotated[Sequence[str], _PART] = (),
@@ -22,12 +24,15 @@ def study(
     storing: Storing = Storing(),
     running: Running = Running(),
 ) -> int:
-    """Run the comparison that a TOML file describes. The exit status is 1 if a task failed.
+    """Run the comparison that a TOML file describes, or a shipped study. The exit status is 1 if a task failed.
 
         winnowlab study my-study.toml --out results/
+        winnowlab study xu2016 --collection aeeem -m ranking --out results/
 
     Args:
-        file: The study file.
+        file: The study file, or a shipped study's name. Without it, the shipped studies are listed.
+        data_dir: A folder in which public data is looked for before it is downloaded; or set WINNOWLAB_DATA.
+        copy: Run nothing, but write the shipped study to this new file, to edit.
         optimistic: Select on all rows, or inside each fold, whatever the file says.
         collection: Run only this collection; give it once for each.
         data: Run only the data sets of this name; give it once for each.
@@ -35,7 +40,19 @@ def study(
         repeats: Run this many repeats, whatever the file says.
     """
     from winnowlab.api import compare as api
+    from winnowlab.api.shipped import ShippedStudies, copy_study
+    from winnowlab.cli.output import notify, show
+    from winnowlab.core.errors import InputError
 
+    if file is None:
+        if copy or storing.out:
+            raise InputError("no study is named; give a file, or a name from the list of `winnowlab study`")
+        show(ShippedStudies(), json)
+        return 0
+    if copy is not None:
+        copy_study(file, copy)
+        notify([f"Edit {copy}, and run it with `winnowlab study`."])
+        return 0
     options: dict[str, Any] = {"collections": collection, "data": data, "methods": method, "repeats": repeats}
     options |= storing.keywords() | running.keywords()
-    return show_comparison(lambda: api.study(file, optimistic=optimistic, **options), storing, json)
+    return show_comparison(lambda: api.study(file, optimistic=optimistic, data_dir=data_dir, **options), storing, json)

@@ -1,0 +1,97 @@
+"""The parts of a comparison's page that only some studies have."""
+
+import statistics
+from collections import defaultdict
+from collections.abc import Iterator
+
+from winnowlab.core.errors import counted, listing
+from winnowlab.reports.display import Grid
+from winnowlab.reports.labels import OPTIMISTIC
+from winnowlab.reports.outline import Page, Section, Table
+from winnowlab.studies.summary import CollectionSummary, Contrast, Place, Summary
+
+
+def with_study_parts(page: Page, summary: Summary) -> Page:
+    sections = [
+        Section(f"{collection.name}: overview" if collection.name else "Overview", tables, collection.name)
+        for collection in summary.collections
+        if (tables := list(_overview(summary, collection)))
+    ]
+    sentences = [contrast_sentence(contrast) for contrast in summary.contrasts]
+    if summary.contrasts:
+        sections.append(Section("Between the collections", [_contrast_table(one) for one in summary.contrasts]))
+    if summary.credits:
+        credits = [Section("Whose data it is", [f"{credit}." for credit in summary.credits])]
+        page = page._replace(sections=[*page.sections, *credits])
+    return page._replace(conclusions=[*page.conclusions, *sentences], sections=[*sections, *page.sections])
+
+
+def contrast_sentence(contrast: Contrast) -> str:
+    moved = [
+        f"{shift.method} ({shift.groups[0]} to {shift.groups[1]})"
+        for shift in contrast.shifts
+        if shift.groups[0] != shift.groups[1]
+    ]
+    n_lower = sum(shift.scores[1] < shift.scores[0] for shift in contrast.shifts)
+    return (
+        f"From {' to '.join(contrast.collections)}, with {contrast.learner}, {contrast.measure} is lower for "
+        f"{n_lower:,} of {counted(len(contrast.shifts), 'method')}. "
+        + (f"The group changes for {listing(moved)}." if moved else "No method changes group.")
+    )
+
+
+def watched_grid(collection: CollectionSummary) -> Grid:
+    rows = [
+        (data.name, cell.method, cell.learner, cell.size, cell.watched, data.n_watched)
+        for data in collection.data
+        for cell in data.cells
+        if data.n_watched
+    ]
+    return Grid(("Data", "Method", "Learner", "Columns kept", "Watched kept", "Of"), rows)
+
+
+def _overview(summary: Summary, collection: CollectionSummary) -> Iterator[Table]:
+    measure = summary.measures[0]
+    if (watched := watched_grid(collection)).rows:
+        formats = ("", "", "", ",.1f", ",.1f")
+        title = f"How many of the columns {listing(summary.watch)} each method keeps"
+        yield Table("watched", title, "Means over the splits.", lambda: watched, formats)
+    if len(summary.learners) > 1:
+        yield Table("learners", f"{measure} with each learner", "", lambda: _by_learner(collection, measure))
+    if any(method.family for method in collection.methods):
+        caption = "Means over the data sets, and over a family's methods. Time is that of one selection."
+        formats = ("", "", "", "", "", ",.1f", ",.1f")
+        yield Table("families", "The families", caption, lambda: _by_family(collection, measure), formats)
+
+
+def _by_learner(collection: CollectionSummary, measure: str) -> Grid:
+    scores = {
+        standing.learner: {place.method: place.score for place in standing.places}
+        for standing in collection.standings
+        if standing.measure == measure
+    }
+    rows = [(method.label, *(own.get(method.label) for own in scores.values())) for method in collection.methods]
+    return Grid(("Method", *scores), rows)
+
+
+def _by_family(collection: CollectionSummary, measure: str) -> Grid:
+    families = {
+        one.label: one.family + OPTIMISTIC * one.optimistic if one.family else one.label for one in collection.methods
+    }
+    members: dict[tuple[str, str], list[Place]] = defaultdict(list)
+    for standing in collection.standings:
+        for place in standing.places if standing.measure == measure else ():
+            members[families[place.method], standing.learner].append(place)
+    rows = []
+    for names, places in members.items():
+        means = map(statistics.fmean, zip(*((p.score, p.size, 1000 * p.seconds) for p in places), strict=True))
+        rows.append((*names, len(places), sum(place.group == 1 for place in places), *means))
+    return Grid(("Family", "Learner", "Methods", "In group 1", measure, "Columns", "Time (ms)"), rows)
+
+
+def _contrast_table(contrast: Contrast) -> Table:
+    labels = [f"{what}, {name}" for what in ("Group", contrast.measure) for name in contrast.collections]
+    rows = [(one.method, *one.groups, *one.scores, one.scores[1] - one.scores[0]) for one in contrast.shifts]
+    title = f"From {' to '.join(contrast.collections)}, with {contrast.learner}"
+    caption = "Each collection has its own groups, and the two may not have equally many."
+    return Table("contrast", title, caption, lambda: Grid(("Method", *labels, "Change"), rows), (*[""] * 5, "+.3f"))

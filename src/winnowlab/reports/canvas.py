@@ -158,8 +158,8 @@ def beside(axes: Axes, side: int, y: float, text: str, **style: Any) -> None:
     axes.text(side, y, text, transform=at, ha="left" if side else "right", va="center_baseline", **style)
 
 
-def name_at_right(axes: Axes, x: ArrayLike, y: ArrayLike, names: Sequence[str], looks: Sequence[Look]) -> None:
-    """Name points in the margin, where names never cover each other. Each has its point's look, and a line to it."""
+def name_at_right(axes: Axes, x: ArrayLike, y: ArrayLike, names: Sequence[str], looks: Sequence[Look] = ()) -> None:
+    """Name points in the margin, where names never cover each other. Each has a line to its point, and any look."""
     axes.set(xlim=axes.get_xlim(), ylim=axes.get_ylim())
     points = (axes.transData - axes.transAxes).transform(np.column_stack((x, y)))
     order = np.argsort(points[:, 1], kind="stable")
@@ -178,6 +178,7 @@ def name_at_right(axes: Axes, x: ArrayLike, y: ArrayLike, names: Sequence[str], 
         alike = heights[[looks[at] == (colour, marker) for at in order]]
         style: dict[str, Any] = {"color": colour, "markersize": 4, "clip_on": False, "transform": axes.transAxes}
         figure_of(axes).add_artist(Line2D([edge] * len(alike), alike, marker=marker, linestyle="none", **style))
+    axes.spines["right"].set_visible(True)
     axes.grid(False)
 
 

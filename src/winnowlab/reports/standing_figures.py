@@ -75,5 +75,5 @@ def trade_off(places: Sequence[Place], costs: Floats, cost_label: str, label: st
         marks += axes.plot(costs[rows], scores[rows], marker, color=colour, markeredgecolor=INK, markeredgewidth=0.5)
     canvas.fit_x(axes, costs)
     canvas.key_above(axes, marks, [f"Group {group}" for group in distinct], 6)
-    canvas.name_at_right(axes, costs, scores, names, [canvas.look(place.group - 1) for place in places])
+    canvas.name_at_right(axes, costs, scores, names)
     return canvas.figure_of(axes)

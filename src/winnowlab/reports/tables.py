@@ -34,7 +34,7 @@ def readable_rows(grid: Grid, formats: Sequence[str]) -> list[list[str]]:
 
 def rest_in_words(grid: Grid) -> str:
     n_more = len(grid.rows) - MOST_READ
-    return f"And {counted(n_more, 'more row')}, which the table's CSV form has." if n_more > 0 else ""
+    return f"And {counted(n_more, 'more row')}, in the CSV file that a report's folder has." if n_more > 0 else ""
 
 
 def as_csv(grid: Grid) -> str:

@@ -13,6 +13,8 @@ from winnowlab.core.errors import InputError
 from winnowlab.selectors.top import Top
 from winnowlab.studies.store import Store
 
+pytestmark = pytest.mark.usefixtures("without_reports")
+
 QUICK = {"learner": "naive_bayes", "folds": 4}
 ROOT = Path(__file__).parents[2]
 

@@ -8,6 +8,8 @@ from winnowlab.api.compare import study
 from winnowlab.cli.app import run
 from winnowlab.core.errors import InputError
 
+pytestmark = pytest.mark.usefixtures("without_reports")
+
 
 @pytest.fixture
 def file(tmp_path):

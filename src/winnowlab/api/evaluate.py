@@ -20,7 +20,7 @@ from winnowlab.selectors.pipeline import FittedPipeline, check_method, fit_pipel
 from winnowlab.validation.estimate import with_common_prior
 from winnowlab.validation.folds import DEFAULT_FOLDS, Split, is_dealt, outer_splits
 
-DEFAULT_SELECTOR = "top(forest_importance)"
+DEFAULT_SELECTOR = "auto"
 
 
 def evaluate(

@@ -46,7 +46,7 @@ class Choice:
 
 
 class SelectionMethod(Method, ABC, kind="selector"):
-    stand_in: ClassVar[str] = "cfs or wrapper"
+    stand_in: ClassVar[str] = "auto, cfs or wrapper"
 
     def check(self, data: Dataset, context: Context) -> None:
         """Raise `InputError`, before any work, if the method cannot meet its limits on this data."""

@@ -35,7 +35,7 @@ def select(
 
     Args:
         data: A file, `-` for standard input, or `builtin:wine`, `builtin:wdbc` or `builtin:planted`.
-        method: A selector or a ranker; `winnowlab methods` lists them. By default `top(forest_importance)`.
+        method: A selector or a ranker; `winnowlab methods` lists them. By default `auto`.
         k: How many columns to keep: a count, a share or `log2`.
         save: Write the selection as JSON, for `winnowlab apply`.
         budget: Seconds for the whole command, for `auto` or a search.

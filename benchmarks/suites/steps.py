@@ -15,7 +15,7 @@ from benchmarks.harness import DATA, Result, race, require_same_work, table, tim
 from winnowlab.catalog.resolve import resolve
 from winnowlab.data.dataset import Dataset
 from winnowlab.data.load import load
-from winnowlab.prepare.base import Step
+from winnowlab.steps.base import Step
 
 PEERS = {
     "impute(mean)": SimpleImputer(strategy="mean"),

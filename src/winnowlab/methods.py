@@ -9,14 +9,6 @@ from winnowlab.learners.naive_bayes import NaiveBayes
 from winnowlab.learners.ridge import Ridge
 from winnowlab.learners.ripper.learner import Ripper
 from winnowlab.learners.svm import Svm
-from winnowlab.prepare.add_noise import AddNoise
-from winnowlab.prepare.balance import Balance
-from winnowlab.prepare.clean import Clean
-from winnowlab.prepare.impute import Impute
-from winnowlab.prepare.log import Log
-from winnowlab.prepare.scale import Scale
-from winnowlab.prepare.smooth import Smooth
-from winnowlab.prepare.words import Words
 from winnowlab.rankers.forest_importance import ForestImportance
 from winnowlab.rankers.ga_knn import GaKnn
 from winnowlab.rankers.joint_information import Cmim, Jmi, Jmim
@@ -52,6 +44,14 @@ from winnowlab.selectors.stability import Stability
 from winnowlab.selectors.tc import Tc
 from winnowlab.selectors.top import Top
 from winnowlab.selectors.wrapper import Wrapper
+from winnowlab.steps.add_noise import AddNoise
+from winnowlab.steps.balance import Balance
+from winnowlab.steps.clean import Clean
+from winnowlab.steps.impute import Impute
+from winnowlab.steps.log import Log
+from winnowlab.steps.scale import Scale
+from winnowlab.steps.smooth import Smooth
+from winnowlab.steps.words import Words
 from winnowlab.validation.measures import (
     R2,
     Accuracy,

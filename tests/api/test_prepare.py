@@ -6,7 +6,7 @@ import pytest
 from numpy.testing import assert_array_equal
 from scipy.sparse import csr_array
 
-from tests.prepare.helpers import cells
+from tests.steps.helpers import cells
 from tests.support import SHARED, needs_shared
 from winnowlab import InputError
 from winnowlab.api.prepare import prepare

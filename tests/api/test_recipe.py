@@ -10,16 +10,16 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.sparse import csr_array, csr_matrix
 
-from tests.prepare.helpers import cells, steps
+from tests.steps.helpers import cells, steps
 from tests.support import make_context
 from winnowlab import InputError
 from winnowlab.api.recipe import Recipe
 from winnowlab.api.recipe import load as load_recipe
 from winnowlab.catalog.resolve import resolve
 from winnowlab.data.load import load
-from winnowlab.prepare.run import run_once
 from winnowlab.selectors.base import SelectionMethod
 from winnowlab.selectors.pipeline import fit_pipeline
+from winnowlab.steps.run import run_once
 
 FORMAT_1 = Path(__file__).with_name("selection-format-1.json")
 ALL_STEPS = ("impute", "log", "smooth(mean, bins=2)", "scale", "words(tfidf, most=2)")

@@ -9,7 +9,7 @@ from winnowlab.core.arrays import Flags, Floats
 from winnowlab.core.errors import listing
 from winnowlab.data.dataset import Dataset
 from winnowlab.data.matrix import Matrix
-from winnowlab.prepare.edits import gap_counts
+from winnowlab.steps.edits import gap_counts
 
 
 class Changes(NamedTuple):

@@ -15,8 +15,8 @@ from winnowlab.data.load import LoadOptions, load, load_with_table
 from winnowlab.files.options import as_names
 from winnowlab.files.table import Table
 from winnowlab.learners.base import Learner
-from winnowlab.prepare.base import Step
-from winnowlab.prepare.run import run_once
+from winnowlab.steps.base import Step
+from winnowlab.steps.run import run_once
 from winnowlab.validation.context import Context
 from winnowlab.validation.folds import Folds, is_fold_plan
 from winnowlab.validation.measures import Measure, measure_for

@@ -22,9 +22,9 @@ from winnowlab.files.atomic import PathLike
 from winnowlab.files.options import as_names
 from winnowlab.files.table import Table
 from winnowlab.files.write import write_table
-from winnowlab.prepare.base import Step
-from winnowlab.prepare.edits import noted
-from winnowlab.prepare.run import run_all
+from winnowlab.steps.base import Step
+from winnowlab.steps.edits import noted
+from winnowlab.steps.run import run_all
 
 if TYPE_CHECKING:
     import polars as pl

@@ -14,11 +14,11 @@ from winnowlab.core.arrays import Floats
 from winnowlab.core.errors import InputError, counted
 from winnowlab.core.frames import make_frame
 from winnowlab.core.pool import threads
-from winnowlab.prepare.run import fit_steps
 from winnowlab.rankers.base import Ranker, Ranking
 from winnowlab.rankers.evidence import Evidence
 from winnowlab.reports.display import MOST_LISTED, Block, Grid
 from winnowlab.selectors.pipeline import check_has_columns
+from winnowlab.steps.run import fit_steps
 
 if TYPE_CHECKING:
     from winnowlab.reports.outline import Page

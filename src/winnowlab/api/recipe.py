@@ -17,10 +17,10 @@ from winnowlab.files.atomic import PathLike, write_text
 from winnowlab.files.options import as_names
 from winnowlab.files.table import Table
 from winnowlab.files.write import check_table_output, write_table
-from winnowlab.prepare.add_noise import AddNoise
-from winnowlab.prepare.base import Step, Transform
 from winnowlab.reports.display import Block, Shown
 from winnowlab.selectors.pipeline import FittedPipeline
+from winnowlab.steps.add_noise import AddNoise
+from winnowlab.steps.base import Step, Transform
 
 
 @dataclasses.dataclass(frozen=True, repr=False)

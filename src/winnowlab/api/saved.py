@@ -14,14 +14,14 @@ from winnowlab.data.matrix import Matrix
 from winnowlab.data.schema import Schema
 from winnowlab.files.atomic import PathLike
 from winnowlab.files.options import ReadingOptions
-from winnowlab.prepare.base import Transform
-from winnowlab.prepare.by_column import ByColumn
-from winnowlab.prepare.impute import Filling
-from winnowlab.prepare.log import Logarithm
-from winnowlab.prepare.scale import Scaling
-from winnowlab.prepare.smooth import Smoothing
-from winnowlab.prepare.words import WordCounting
 from winnowlab.selectors.projection import Projection
+from winnowlab.steps.base import Transform
+from winnowlab.steps.by_column import ByColumn
+from winnowlab.steps.impute import Filling
+from winnowlab.steps.log import Logarithm
+from winnowlab.steps.scale import Scaling
+from winnowlab.steps.smooth import Smoothing
+from winnowlab.steps.words import WordCounting
 
 FORMAT = "winnowlab selection"
 FORMAT_VERSION = 1

@@ -12,8 +12,8 @@ import numpy as np
 from winnowlab.core.arrays import Floats, Ints
 from winnowlab.core.method import Method
 from winnowlab.data.dataset import Dataset
-from winnowlab.prepare.base import Transform
 from winnowlab.searches.trace import Trace
+from winnowlab.steps.base import Transform
 from winnowlab.validation.context import Context
 
 FORCED = "forced in"

@@ -9,10 +9,10 @@ from winnowlab.core.seeds import generator
 from winnowlab.data.dataset import Dataset
 from winnowlab.data.encoding import Encoding
 from winnowlab.data.standardised import Standardised
-from winnowlab.prepare.edits import names_of, taken_names, unused_names
 from winnowlab.selectors.base import FORCED, Choice, SelectionMethod, forced_columns
 from winnowlab.selectors.projection import Projection
 from winnowlab.selectors.sizes import Size, check_room, check_share, count_of
+from winnowlab.steps.edits import names_of, taken_names, unused_names
 from winnowlab.validation.context import Context
 
 # Limits on the matrix that is decomposed whole, and on the loadings: each keeps memory to a few gigabytes.

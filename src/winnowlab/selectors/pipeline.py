@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from winnowlab.core.errors import InputError
 from winnowlab.data.dataset import Dataset
-from winnowlab.prepare.base import Step, Transform
-from winnowlab.prepare.run import fit_steps
 from winnowlab.selectors.base import Choice, SelectionMethod
+from winnowlab.steps.base import Step, Transform
+from winnowlab.steps.run import fit_steps
 from winnowlab.validation.context import Context
 
 

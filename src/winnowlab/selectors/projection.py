@@ -10,9 +10,9 @@ from winnowlab.data.dataset import Dataset
 from winnowlab.data.encoding import Encoding
 from winnowlab.data.matrix import Matrix
 from winnowlab.data.standardised import Standardised
-from winnowlab.prepare.base import Transform
-from winnowlab.prepare.by_column import finite
-from winnowlab.prepare.edits import dense, with_more_columns
+from winnowlab.steps.base import Transform
+from winnowlab.steps.by_column import finite
+from winnowlab.steps.edits import dense, with_more_columns
 
 
 @dataclasses.dataclass(frozen=True, eq=False)

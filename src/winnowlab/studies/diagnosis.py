@@ -14,14 +14,14 @@ from winnowlab.core.seeds import generator
 from winnowlab.core.subsets import Moves
 from winnowlab.core.ties import rounded
 from winnowlab.data.dataset import Dataset
-from winnowlab.prepare.base import Step
-from winnowlab.prepare.run import fit_steps
 from winnowlab.rankers.base import Ranker
 from winnowlab.selectors.base import forced_columns, forced_first
 from winnowlab.selectors.cv_size import candidate_sizes
 from winnowlab.selectors.held_out import Fold
 from winnowlab.selectors.pipeline import check_has_columns
 from winnowlab.stats.paired import corrected_error
+from winnowlab.steps.base import Step
+from winnowlab.steps.run import fit_steps
 from winnowlab.studies.resampling import Resampling
 from winnowlab.validation.context import Context
 from winnowlab.validation.estimate import HeldOut

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from winnowlab.data.dataset import Dataset
 from winnowlab.learners.base import Learner
-from winnowlab.prepare.base import Step
+from winnowlab.steps.base import Step
 from winnowlab.studies.digests import digest
 from winnowlab.studies.resampling import Resampling
 from winnowlab.studies.variants import Variant

@@ -8,10 +8,10 @@ from winnowlab.core.arrays import Floats
 from winnowlab.core.method import param
 from winnowlab.data.dataset import Dataset
 from winnowlab.learners.base import Learner
-from winnowlab.prepare.base import Step, Transform
-from winnowlab.prepare.run import fit_steps
 from winnowlab.rankers.base import Ranker, Ranking
 from winnowlab.selectors.pipeline import FittedPipeline, check_method
+from winnowlab.steps.base import Step, Transform
+from winnowlab.steps.run import fit_steps
 from winnowlab.studies.shared_work import SharedWork, sharing_views
 from winnowlab.studies.variants import Variant, ranker_to_share
 from winnowlab.validation.context import Context

@@ -10,10 +10,10 @@ import numpy as np
 from winnowlab.catalog.resolve import parameter_types, resolve, with_parameters
 from winnowlab.core.errors import InputError, unknown
 from winnowlab.core.method import Method, as_text
-from winnowlab.prepare.base import Step
 from winnowlab.rankers.base import DeepeningRanker, Ranker
 from winnowlab.selectors.base import SelectionMethod
 from winnowlab.selectors.top import Top
+from winnowlab.steps.base import Step
 from winnowlab.studies.digests import digest, method_digest
 from winnowlab.studies.keys import Faults, MethodKeys, RangeKeys, checked_table
 from winnowlab.studies.summary import MethodSummary, SweepPoint

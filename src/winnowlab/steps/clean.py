@@ -10,9 +10,9 @@ from winnowlab.core.errors import InputError, counted, listing
 from winnowlab.core.method import param
 from winnowlab.data.dataset import Bystander, Dataset
 from winnowlab.data.repeats import conflicting_rows, first_equal_columns, first_equal_rows, repeated_rows
-from winnowlab.prepare.base import DatasetStep
-from winnowlab.prepare.edits import incomplete_rows, names_of, noted, without_rows
-from winnowlab.prepare.nasa import implausible_rows, inconsistent_rows
+from winnowlab.steps.base import DatasetStep
+from winnowlab.steps.edits import incomplete_rows, names_of, noted, without_rows
+from winnowlab.steps.nasa import implausible_rows, inconsistent_rows
 
 
 class Clean(DatasetStep, name="clean"):

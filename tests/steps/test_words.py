@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 
 import winnowlab as wl
-from tests.prepare.helpers import cells, fit, with_texts
+from tests.steps.helpers import cells, fit, with_texts
 from tests.support import SHARED, make_dataset, needs_shared
 from winnowlab import InputError
 

@@ -9,10 +9,10 @@ import numpy as np
 from winnowlab.core.errors import InputError, counted
 from winnowlab.core.method import param
 from winnowlab.data.dataset import Dataset
-from winnowlab.prepare.base import Step, Transform
-from winnowlab.prepare.by_column import finite
-from winnowlab.prepare.edits import incomplete_rows, noted, with_cells, without_rows
-from winnowlab.prepare.summaries import level_weights, means_and_deviations, summarise
+from winnowlab.steps.base import Step, Transform
+from winnowlab.steps.by_column import finite
+from winnowlab.steps.edits import incomplete_rows, noted, with_cells, without_rows
+from winnowlab.steps.summaries import level_weights, means_and_deviations, summarise
 
 
 @dataclasses.dataclass(frozen=True)

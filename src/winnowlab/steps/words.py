@@ -11,9 +11,9 @@ from winnowlab.core.errors import InputError, counted, unknown
 from winnowlab.core.method import param
 from winnowlab.data.dataset import Dataset
 from winnowlab.data.matrix import Matrix
-from winnowlab.prepare.base import Step, Transform
-from winnowlab.prepare.by_column import finite
-from winnowlab.prepare.edits import (
+from winnowlab.steps.base import Step, Transform
+from winnowlab.steps.by_column import finite
+from winnowlab.steps.edits import (
     classes_by_appearance,
     noted,
     taken_names,
@@ -21,7 +21,7 @@ from winnowlab.prepare.edits import (
     with_more_columns,
     without_stored_zeros,
 )
-from winnowlab.prepare.tokens import Tokens, tokenise
+from winnowlab.steps.tokens import Tokens, tokenise
 
 
 class Vocabulary(NamedTuple):

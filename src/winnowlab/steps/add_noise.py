@@ -9,8 +9,8 @@ from winnowlab.core.method import param
 from winnowlab.core.seeds import generator
 from winnowlab.data.dataset import Dataset
 from winnowlab.data.matrix import Matrix
-from winnowlab.prepare.base import DatasetStep
-from winnowlab.prepare.edits import (
+from winnowlab.steps.base import DatasetStep
+from winnowlab.steps.edits import (
     classes_by_appearance,
     noted,
     numeric_columns,

@@ -1,8 +1,8 @@
 import numpy as np
 
 from winnowlab.catalog.resolve import resolve
-from winnowlab.prepare.base import Step
-from winnowlab.prepare.run import fit_steps
+from winnowlab.steps.base import Step
+from winnowlab.steps.run import fit_steps
 
 
 def steps(*texts):

@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.impute import SimpleImputer
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
-from tests.prepare.helpers import cells, fit, steps
+from tests.steps.helpers import cells, fit, steps
 from tests.support import make_dataset, mixed_table
 from winnowlab import InputError
 

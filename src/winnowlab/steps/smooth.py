@@ -10,10 +10,10 @@ from winnowlab.core.errors import InputError, counted
 from winnowlab.core.jit import kernel
 from winnowlab.core.method import Takes, param
 from winnowlab.data.dataset import Dataset
-from winnowlab.prepare.base import Step, Transform
-from winnowlab.prepare.by_column import ByColumn
-from winnowlab.prepare.edits import dense, names_of, noted, numeric_columns, positions_of, with_cells
-from winnowlab.prepare.summaries import Summary, level_weights, ranges, summarise
+from winnowlab.steps.base import Step, Transform
+from winnowlab.steps.by_column import ByColumn
+from winnowlab.steps.edits import dense, names_of, noted, numeric_columns, positions_of, with_cells
+from winnowlab.steps.summaries import Summary, level_weights, ranges, summarise
 
 
 @dataclasses.dataclass(frozen=True, eq=False)

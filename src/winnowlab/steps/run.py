@@ -5,11 +5,11 @@ from collections.abc import Collection, Sequence
 
 from winnowlab.core.seeds import derive
 from winnowlab.data.dataset import Dataset
-from winnowlab.prepare.base import DatasetStep, Step, Transform
-from winnowlab.prepare.clean import Clean
-from winnowlab.prepare.edits import noted
-from winnowlab.prepare.impute import Impute
-from winnowlab.prepare.words import Words
+from winnowlab.steps.base import DatasetStep, Step, Transform
+from winnowlab.steps.clean import Clean
+from winnowlab.steps.edits import noted
+from winnowlab.steps.impute import Impute
+from winnowlab.steps.words import Words
 
 
 def fit_steps(steps: Sequence[Step], train: Dataset, seed: int) -> tuple[Dataset, tuple[Transform, ...]]:

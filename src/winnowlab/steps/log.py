@@ -6,8 +6,8 @@ import numpy as np
 
 from winnowlab.core.errors import counted
 from winnowlab.data.dataset import Dataset
-from winnowlab.prepare.base import Step, Transform
-from winnowlab.prepare.edits import noted, with_cells
+from winnowlab.steps.base import Step, Transform
+from winnowlab.steps.edits import noted, with_cells
 
 
 class Logarithm(Transform):

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from winnowlab.core.arrays import Floats
-from winnowlab.prepare.base import Transform
+from winnowlab.steps.base import Transform
 
 
 @dataclasses.dataclass(frozen=True, eq=False)

@@ -10,8 +10,8 @@ from winnowlab.core.errors import InputError, counted
 from winnowlab.core.method import Takes, param
 from winnowlab.core.seeds import generator
 from winnowlab.data.dataset import Dataset, exact_weights
-from winnowlab.prepare.base import Step
-from winnowlab.prepare.edits import noted
+from winnowlab.steps.base import Step
+from winnowlab.steps.edits import noted
 
 _MOST_COPIES = 100_000_000
 

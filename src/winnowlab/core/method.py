@@ -3,6 +3,7 @@
 import dataclasses
 import enum
 import keyword
+import types
 from collections.abc import Iterator
 from typing import Any, ClassVar, NamedTuple, dataclass_transform
 
@@ -98,4 +99,6 @@ def as_text(value: object) -> str:
         return value
     if isinstance(value, tuple):
         return f"[{', '.join(map(as_text, value))}]"
+    if isinstance(value, types.FunctionType):
+        return value.__name__  # Its repr holds an address, which changes from run to run.
     return repr(value)

@@ -99,7 +99,7 @@ def table(name: str) -> tuple[np.ndarray, np.ndarray]:
     if name == "random":
         rng = np.random.default_rng(0)
         return rng.normal(size=(2000, 1000)), rng.integers(2, size=2000)
-    from winnowlab.data.load import load
+    from winnowlab.data.loading.load import load
 
     data: Dataset = load(DATA / ("aeeem" if name == "JDT" else "nasa-clean") / f"{name}.arff")
     return np.ascontiguousarray(data.values.to_columns().T), (data.y == data.target.positive).astype(np.int64)

@@ -8,7 +8,7 @@ import numpy as np
 
 from benchmarks.harness import DATA
 from winnowlab.data.export import as_arrays
-from winnowlab.data.load import load
+from winnowlab.data.loading.load import load
 
 _FILES = {
     "Sonar": "uci/sonar.all-data",

@@ -14,7 +14,7 @@ from winnowlab.data.dataset import Dataset, Target, exact_weights
 from winnowlab.data.matrix import Matrix
 from winnowlab.learners.base import Learner
 from winnowlab.validation.context import Context
-from winnowlab.validation.measures import Measure
+from winnowlab.validation.measures.base import Measure
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
@@ -40,7 +40,7 @@ WEKA_SETS = [
 
 def weka_reference(name):
     """Weka's values for a data set, and that data set with its features and classes in Weka's order."""
-    from winnowlab.data.load import load
+    from winnowlab.data.loading.load import load
 
     reference = json.loads((SHARED / "reference" / "weka" / f"{name}.json").read_text())
     return reference, load(SHARED / reference["file"], target="first" if name == "wine" else "last")

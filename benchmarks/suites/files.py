@@ -18,7 +18,7 @@ import numpy as np
 
 from benchmarks.harness import DATA, ROOT, Result, clock, limit, peak_megabytes, race, require_same_work, timed
 from winnowlab.data.dataset import Dataset
-from winnowlab.data.load import load
+from winnowlab.data.loading.load import load
 
 _PATH_VARIABLE = "WINNOWLAB_BENCH_FILE"
 

@@ -23,12 +23,12 @@ from benchmarks.harness import (
     timed,
 )
 from winnowlab.catalog.resolve import resolve
-from winnowlab.data.load import load
+from winnowlab.data.loading.load import load
 from winnowlab.learners.knn import Knn
 from winnowlab.rankers.ga_knn import GaKnn
 from winnowlab.selectors.base import SelectionMethod
 from winnowlab.validation.context import Context
-from winnowlab.validation.measures import Auc
+from winnowlab.validation.measures.curves import Auc
 
 _NEIGHBOURS = 10
 _CHROMOSOMES = 1000

@@ -12,7 +12,7 @@ import numpy as np
 import winnowlab as wl
 from benchmarks.harness import Result, Timed, race, require_same_work, timed
 from benchmarks.suites.rankers import minepy_scores
-from winnowlab.data.load import load
+from winnowlab.data.loading.load import load
 from winnowlab.validation.context import Context
 
 _TARGET = 2

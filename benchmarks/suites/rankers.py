@@ -17,7 +17,7 @@ import numpy as np
 import winnowlab as wl
 from benchmarks.harness import PEERS, Result, Timed, clock, limit, peak_megabytes, race, require_same_work, table, timed
 from winnowlab.data.cells import Cells
-from winnowlab.data.load import load
+from winnowlab.data.loading.load import load
 from winnowlab.validation.context import Context
 
 SETS = ("CM1", "PC4", "JM1", "random")

@@ -14,7 +14,7 @@ from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from benchmarks.harness import DATA, Result, race, require_same_work, table, timed
 from winnowlab.catalog.resolve import resolve
 from winnowlab.data.dataset import Dataset
-from winnowlab.data.load import load
+from winnowlab.data.loading.load import load
 from winnowlab.steps.base import Step
 
 PEERS = {

@@ -22,7 +22,7 @@ import numpy as np
 from benchmarks.harness import DATA, Result, clock, limit, peak_megabytes, race, require_same_work, timed
 from winnowlab.api.compare import compare
 from winnowlab.core.progress import listening
-from winnowlab.data.load import load
+from winnowlab.data.loading.load import load
 from winnowlab.studies import tasks
 from winnowlab.validation.folds import make_splits
 

@@ -20,7 +20,7 @@ import numpy as np
 
 import winnowlab as wl
 from benchmarks.harness import Result, clock, on_two_threads, race, require_same_work, table, timed
-from winnowlab.data.load import load
+from winnowlab.data.loading.load import load
 from winnowlab.selectors.base import Choice
 from winnowlab.validation.folds import make_splits
 

@@ -52,21 +52,17 @@ from winnowlab.steps.log import Log
 from winnowlab.steps.scale import Scale
 from winnowlab.steps.smooth import Smooth
 from winnowlab.steps.words import Words
-from winnowlab.validation.measures import (
-    R2,
+from winnowlab.validation.measures.counts import (
     Accuracy,
-    Auc,
     BalancedAccuracy,
     Error,
     FalsePositiveRate,
     FMeasure,
     GMeasure,
-    LogLoss,
-    Mae,
     Mcc,
-    PrAuc,
     Precision,
     Recall,
-    Rmse,
     Specificity,
 )
+from winnowlab.validation.measures.curves import Auc, PrAuc
+from winnowlab.validation.measures.losses import R2, LogLoss, Mae, Rmse

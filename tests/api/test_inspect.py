@@ -3,7 +3,7 @@ import json
 from tests.files.samples import saved
 from winnowlab.api.inspect import inspect
 from winnowlab.cli.app import run
-from winnowlab.data.load import load
+from winnowlab.data.loading.load import load
 
 TEXT = """Export
 

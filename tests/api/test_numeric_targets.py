@@ -23,7 +23,7 @@ from winnowlab.core.method import Method, Takes
 from winnowlab.searches.base import Search
 from winnowlab.selectors.base import SelectionMethod
 from winnowlab.validation.folds import make_splits
-from winnowlab.validation.measures import Measure, Truth
+from winnowlab.validation.measures.base import Measure, Truth
 
 FRAME = load_diabetes(as_frame=True).frame
 X, Y = FRAME.drop(columns="target").to_numpy(), FRAME["target"].to_numpy()

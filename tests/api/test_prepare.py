@@ -10,7 +10,7 @@ from tests.steps.helpers import cells
 from tests.support import SHARED, needs_shared
 from winnowlab import InputError
 from winnowlab.api.prepare import prepare
-from winnowlab.data.load import load
+from winnowlab.data.loading.load import load
 
 ROWS = "customer_id,code,size,plan,left\nk1,007,1.50,a,y\nk2,012,,b,n\nk3,007,1.50,a,y\nk4,012,3e0,,n\nk5,007,2,a,n\n"
 

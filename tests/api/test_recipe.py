@@ -16,7 +16,7 @@ from winnowlab import InputError
 from winnowlab.api.recipe import Recipe
 from winnowlab.api.recipe import load as load_recipe
 from winnowlab.catalog.resolve import resolve
-from winnowlab.data.load import load
+from winnowlab.data.loading.load import load
 from winnowlab.selectors.base import SelectionMethod
 from winnowlab.selectors.pipeline import fit_pipeline
 from winnowlab.steps.run import run_once

@@ -5,7 +5,7 @@ from scipy.sparse import csr_array
 
 from tests.files.samples import read, set_aside
 from winnowlab.data.giveaways import giveaway_notices, giveaways
-from winnowlab.data.load import load
+from winnowlab.data.loading.load import load
 from winnowlab.validation.folds import make_splits
 
 N = 300

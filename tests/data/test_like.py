@@ -6,8 +6,8 @@ import pytest
 
 from tests.files.samples import classes, columns, content, read, saved
 from winnowlab import InputError
-from winnowlab.data.like import load_like, typed_columns
-from winnowlab.data.load import load, load_with_table
+from winnowlab.data.loading.like import load_like, typed_columns
+from winnowlab.data.loading.load import load, load_with_table
 from winnowlab.data.schema import Schema
 
 FIRST = "customer_id;size;count;code;left\nP1;1,5;1.200;NA;no\nP2;2,25;7;DE;yes\nP3;3;8;FR;no\n"

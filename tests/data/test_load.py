@@ -6,7 +6,7 @@ from scipy.sparse import coo_matrix, csr_array
 
 from tests.files.samples import classes, columns, content, set_aside
 from winnowlab import InputError
-from winnowlab.data.load import LoadOptions, load
+from winnowlab.data.loading.load import LoadOptions, load
 from winnowlab.files.options import ReadingOptions
 
 X = np.array([[1, 0], [0, 1], [1, 1], [0, 0], [1, 0]])

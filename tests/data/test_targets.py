@@ -4,8 +4,8 @@ import pytest
 from sklearn.datasets import load_diabetes
 
 from winnowlab.core.errors import InputError
-from winnowlab.data.like import load_like
-from winnowlab.data.load import load
+from winnowlab.data.loading.like import load_like
+from winnowlab.data.loading.load import load
 from winnowlab.data.schema import Schema
 
 RNG = np.random.default_rng(0)

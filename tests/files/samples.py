@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from winnowlab.data.load import load
+from winnowlab.data.loading.load import load
 
 
 def saved(folder, content, name="data.csv"):

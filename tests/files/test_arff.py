@@ -7,8 +7,8 @@ import pytest
 
 from tests.files.samples import classes, columns, content, read, saved, set_aside
 from winnowlab import InputError
-from winnowlab.data.load import load, load_with_table
-from winnowlab.files.tokens import Tokens
+from winnowlab.data.loading.load import load, load_with_table
+from winnowlab.files.readers.tokens import Tokens
 
 HEADER = """% a comment
 @RELATION 'all of it'
@@ -157,7 +157,7 @@ def test_mangled_text_gives_a_result_or_an_input_error(tmp_path, text, name):
 def test_plain_arff_and_the_built_in_sets_need_no_heavy_library(tmp_path):
     path = saved(tmp_path, "@relation r\n@attribute x real\n@attribute y {a,b}\n@data\n1,a\n?,b\n", "a.arff")
     code = (
-        f"import sys; from winnowlab.data.load import load; load({str(path)!r}); load('builtin:wine');"
+        f"import sys; from winnowlab.data.loading.load import load; load({str(path)!r}); load('builtin:wine');"
         "print(*{'pandas', 'polars', 'scipy.io', 'scipy.sparse', 'sklearn'} & set(sys.modules))"
     )
     assert not subprocess.run([sys.executable, "-c", code], check=True, capture_output=True, text=True).stdout.strip()

@@ -8,9 +8,9 @@ import pytest
 
 from tests.files.samples import classes, columns, content, read, saved, set_aside
 from winnowlab import InputError
-from winnowlab.data.like import load_like
-from winnowlab.data.load import load, load_with_table
-from winnowlab.files import limits, tall
+from winnowlab.data.loading.like import load_like
+from winnowlab.data.loading.load import load, load_with_table
+from winnowlab.files.readers import limits, tall
 
 CLEAN = "âge,größe,city,class\n34,1.82,Köln,yes\n51,,New York,no\n27,1234.5,Köln,no\n1200,-0.25,São Paulo,yes\n"
 EXPECTED = (

@@ -10,7 +10,7 @@ from scipy.sparse import csc_array
 
 from tests.files.samples import classes, columns, content, read, saved, set_aside
 from winnowlab import InputError
-from winnowlab.data.load import load, load_with_table
+from winnowlab.data.loading.load import load, load_with_table
 
 GENES = "gene\ts1\ts2\ts3\ts4\nTP53\t1.5\t2\t3\t4\nMYC\t5\tNA\t7\t8\n"
 

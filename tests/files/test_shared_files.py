@@ -9,7 +9,7 @@ from tests.support import SHARED, needs_shared
 from winnowlab import InputError
 from winnowlab.api.inspect import inspect
 from winnowlab.data.giveaways import giveaways
-from winnowlab.data.load import load
+from winnowlab.data.loading.load import load
 
 pytestmark = needs_shared
 DATA = SHARED / "data"

@@ -20,7 +20,7 @@ from winnowlab.learners.mlp import Mlp
 from winnowlab.learners.svm import Svm
 from winnowlab.objectives.wrapper import WrapperObjective
 from winnowlab.validation.folds import make_splits
-from winnowlab.validation.measures import Auc
+from winnowlab.validation.measures.curves import Auc
 
 nan = np.nan
 

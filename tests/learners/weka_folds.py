@@ -5,7 +5,9 @@ import numpy as np
 from winnowlab.core.subsets import Moves
 from winnowlab.objectives.wrapper import WrapperObjective
 from winnowlab.validation.folds import Split
-from winnowlab.validation.measures import Accuracy, Auc, PrAuc, Rmse
+from winnowlab.validation.measures.counts import Accuracy
+from winnowlab.validation.measures.curves import Auc, PrAuc
+from winnowlab.validation.measures.losses import Rmse
 
 MEASURES = {"acc": Accuracy(), "rmse": Rmse(), "auc": Auc(average="weighted"), "auprc": PrAuc(average="weighted")}
 

@@ -10,7 +10,8 @@ from winnowlab.objectives import wrapper
 from winnowlab.objectives.wrapper import WrapperObjective
 from winnowlab.selectors.wrapper import Wrapper
 from winnowlab.validation.folds import make_splits
-from winnowlab.validation.measures import Auc, Rmse
+from winnowlab.validation.measures.curves import Auc
+from winnowlab.validation.measures.losses import Rmse
 
 MOVES = Moves.single([0, 2], range(5))
 

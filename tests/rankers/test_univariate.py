@@ -10,7 +10,7 @@ from tests.support import SHARED, WEKA_SETS, make_context, make_dataset, mixed_t
 from winnowlab.catalog.resolve import resolve
 from winnowlab.core.errors import InputError
 from winnowlab.data.bins import cuts_of, mdl_bins
-from winnowlab.data.load import load
+from winnowlab.data.loading.load import load
 from winnowlab.rankers.base import Ranker
 from winnowlab.validation.folds import make_splits
 

@@ -9,7 +9,7 @@ import winnowlab as wl
 from winnowlab.api.diagnose import diagnose
 from winnowlab.studies.standings import Rules, standing
 from winnowlab.studies.summary import Cell, CollectionSummary, DataSummary, Interval, MethodSummary, Score, Summary
-from winnowlab.validation.measures import Auc
+from winnowlab.validation.measures.curves import Auc
 
 AWKWARD = ("<script>", "</svg><img src=x onerror=alert(1)>", r"cost $a_1^$ \frac", "=1+1", "_a & b%", "売上")
 OPTIONS = {"target": "class", "learner": "naive_bayes"}

@@ -9,7 +9,7 @@ from tests.rankers.univariate_oracles import imputed
 from tests.selectors.test_redundancy_selectors import choose
 from tests.support import WEKA_SETS, make_dataset, mixed_table, needs_shared, weka_reference
 from winnowlab.core.errors import InputError
-from winnowlab.data.load import load
+from winnowlab.data.loading.load import load
 from winnowlab.selectors.projection import Projection
 
 

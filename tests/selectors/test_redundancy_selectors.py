@@ -13,7 +13,7 @@ from winnowlab.catalog.resolve import resolve
 from winnowlab.core.errors import InputError
 from winnowlab.data import correlations
 from winnowlab.data.bins import mdl_bins
-from winnowlab.data.load import load
+from winnowlab.data.loading.load import load
 from winnowlab.rankers.base import Ranker
 from winnowlab.selectors import decorrelate
 from winnowlab.selectors.base import SelectionMethod

@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from tests.steps.helpers import cells, fit, steps, with_texts
 from tests.support import SHARED, make_dataset, needs_shared
 from winnowlab import InputError
-from winnowlab.data.load import load
+from winnowlab.data.loading.load import load
 from winnowlab.steps.run import run_all, run_once
 
 NAN = np.nan

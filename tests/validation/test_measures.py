@@ -4,7 +4,7 @@ from sklearn import metrics
 
 from winnowlab.catalog.resolve import resolve
 from winnowlab.data.dataset import exact_weights
-from winnowlab.validation.measures import Measure, Truth
+from winnowlab.validation.measures.base import Measure, Truth
 
 
 def specificity(actual, called, sample_weight):

@@ -8,7 +8,7 @@ from typing import Any, Unpack
 from winnowlab.api.comparison import Comparison, run_comparison
 from winnowlab.api.job import start_job
 from winnowlab.core.pool import threads
-from winnowlab.data.load import LoadOptions
+from winnowlab.data.loading.load import LoadOptions
 from winnowlab.studies.keys import Grouping, Optimistic
 from winnowlab.studies.plan import Part, make_plan
 from winnowlab.studies.study_file import find_study, read_study_file

@@ -24,7 +24,8 @@ from winnowlab.reports.display import Block, Grid
 from winnowlab.stats.paired import CorrectedT
 from winnowlab.stats.subsets import Stability
 from winnowlab.validation.estimate import Estimate, HeldOut, estimate, spread
-from winnowlab.validation.measures import ClassMeasure, Measure, confusion
+from winnowlab.validation.measures.base import ClassMeasure, Measure
+from winnowlab.validation.measures.counts import confusion
 
 if TYPE_CHECKING:
     from winnowlab.reports.outline import Page

@@ -9,12 +9,12 @@ import numpy as np
 from winnowlab.core.arrays import Floats
 from winnowlab.core.errors import counted, listing
 from winnowlab.core.frames import make_frame
-from winnowlab.data.build import NO_TARGET, Layout
 from winnowlab.data.dataset import Dataset
 from winnowlab.data.giveaways import giveaway_notices, giveaways
-from winnowlab.data.load import LoadOptions, lay_out, load
+from winnowlab.data.loading.layout import NO_TARGET, Layout
+from winnowlab.data.loading.load import LoadOptions, lay_out, load
 from winnowlab.data.repeats import conflicting_rows, first_equal_columns, first_equal_rows, repeated_rows
-from winnowlab.files.dialect import delimiter_name
+from winnowlab.files.readers.dialect import delimiter_name
 from winnowlab.reports.display import Block, Grid, Shown
 
 _MOST_LISTED = 60

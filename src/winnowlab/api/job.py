@@ -10,8 +10,8 @@ import numpy as np
 from winnowlab.catalog.resolve import resolve
 from winnowlab.core.errors import InputError, counted, unknown
 from winnowlab.data.dataset import Dataset
-from winnowlab.data.like import load_like_with_table
-from winnowlab.data.load import LoadOptions, load, load_with_table
+from winnowlab.data.loading.like import load_like_with_table
+from winnowlab.data.loading.load import LoadOptions, load, load_with_table
 from winnowlab.files.options import as_names
 from winnowlab.files.table import Table
 from winnowlab.learners.base import Learner
@@ -19,7 +19,8 @@ from winnowlab.steps.base import Step
 from winnowlab.steps.run import run_once
 from winnowlab.validation.context import Context
 from winnowlab.validation.folds import Folds, is_fold_plan
-from winnowlab.validation.measures import Measure, measure_for
+from winnowlab.validation.measures.base import Measure
+from winnowlab.validation.measures.default import measure_for
 
 _OUR_NAMES = {"random_state": "seed", "n_jobs": "jobs", "y": "target", "cv": "folds", "sample_weight": "weights"}
 _READ_ALIKE = ("format", "delimiter", "header", "skip", "width")

@@ -9,8 +9,8 @@ import polars as pl
 
 from winnowlab.api.changes import Changes
 from winnowlab.core.arrays import Flags, Floats
-from winnowlab.data.label_spellings import label_numbers
-from winnowlab.data.like import typed_columns
+from winnowlab.data.loading.like import typed_columns
+from winnowlab.data.loading.text.labels import label_numbers
 from winnowlab.data.schema import Schema
 from winnowlab.files.formulas import defused
 from winnowlab.files.spellings import MISSING, folded

@@ -15,9 +15,9 @@ from winnowlab.api.recipe import Written, passed_columns, schema_of
 from winnowlab.catalog.resolve import resolve
 from winnowlab.core.errors import counted
 from winnowlab.core.pool import threads
-from winnowlab.data.build import DROPPED, NO_TARGET
 from winnowlab.data.dataset import Dataset
-from winnowlab.data.load import LoadOptions, load_with_table
+from winnowlab.data.loading.layout import DROPPED, NO_TARGET
+from winnowlab.data.loading.load import LoadOptions, load_with_table
 from winnowlab.files.atomic import PathLike
 from winnowlab.files.options import as_names
 from winnowlab.files.table import Table

@@ -3,7 +3,7 @@
 from typing import Any, Unpack
 
 from winnowlab.data.dataset import Dataset
-from winnowlab.data.load import LoadOptions, load
+from winnowlab.data.loading.load import LoadOptions, load
 
 
 def read(data: Any, **options: Unpack[LoadOptions]) -> Dataset:

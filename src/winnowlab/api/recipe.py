@@ -10,8 +10,8 @@ from winnowlab.api.changes import Changes
 from winnowlab.core.errors import InputError, counted, listing, unknown
 from winnowlab.core.method import Method
 from winnowlab.data.dataset import Dataset
-from winnowlab.data.like import load_like_with_table
-from winnowlab.data.load import LoadOptions
+from winnowlab.data.loading.like import load_like_with_table
+from winnowlab.data.loading.load import LoadOptions
 from winnowlab.data.schema import ColumnType, Schema
 from winnowlab.files.atomic import PathLike, write_text
 from winnowlab.files.options import as_names

@@ -27,7 +27,7 @@ from winnowlab.rankers.base import Ranking
 from winnowlab.selectors.base import SelectionMethod
 from winnowlab.selectors.pipeline import FittedPipeline, fit_pipeline
 from winnowlab.selectors.top import Top
-from winnowlab.validation.measures import Measure
+from winnowlab.validation.measures.base import Measure
 
 _NESTING: dict[str, type[Method]] = {"method": SelectionMethod, "learner": Learner, "measure": Measure}
 _ARRAYS = {"accept_sparse": ("csr", "csc"), "ensure_all_finite": False}

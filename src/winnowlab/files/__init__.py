@@ -1,1 +1,1 @@
-"""File formats, one module for each."""
+"""Tables in files and in memory. `read` and `write` are the ways in and out."""

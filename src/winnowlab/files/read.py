@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from winnowlab.core.errors import InputError, listing
-from winnowlab.files.content import as_utf8, read_content, source_name
-from winnowlab.files.formats import binary_format, text_format
-from winnowlab.files.joining import with_labels
 from winnowlab.files.names import respelled
 from winnowlab.files.options import Format, ReadingOptions
+from winnowlab.files.readers.content import as_utf8, read_content, source_name
+from winnowlab.files.readers.formats import binary_format, text_format
+from winnowlab.files.readers.joining import with_labels
 from winnowlab.files.table import Table
 
 _ONLY_FOR: dict[str, tuple[Format, ...]] = {
@@ -67,26 +67,26 @@ def _parse(content: bytes, source: str, options: ReadingOptions, expected: Seque
 def _read_as(form: Format, content: bytes, source: str, options: ReadingOptions, expected: Sequence[str]) -> Table:
     match form:
         case "arff":
-            from winnowlab.files.arff import read_arff
+            from winnowlab.files.readers.arff import read_arff
 
             return read_arff(content, source)
         case "libsvm" | "pairs" | "indices":
-            from winnowlab.files.libsvm import read_sparse_rows
+            from winnowlab.files.readers.libsvm import read_sparse_rows
 
             return read_sparse_rows(content, source, form, options, expected)
         case "delimited" | "messages":
-            from winnowlab.files.delimited import read_delimited, read_messages
+            from winnowlab.files.readers.delimited import read_delimited, read_messages
 
             return (read_messages if form == "messages" else read_delimited)(content, source, options, expected)
         case "excel":
-            from winnowlab.files.excel import read_excel
+            from winnowlab.files.readers.excel import read_excel
 
             return read_excel(content, source, options, expected)
         case "parquet":
-            from winnowlab.files.parquet import read_parquet
+            from winnowlab.files.readers.parquet import read_parquet
 
             return read_parquet(content, source, options, expected)
         case "mat":
-            from winnowlab.files.matlab import read_matlab
+            from winnowlab.files.readers.matlab import read_matlab
 
             return read_matlab(content, source, options)

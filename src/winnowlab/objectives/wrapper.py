@@ -13,7 +13,7 @@ from winnowlab.core.subsets import Moves, Scores
 from winnowlab.data.dataset import Dataset
 from winnowlab.learners.base import Learner, SubsetPredictor
 from winnowlab.validation.folds import Split
-from winnowlab.validation.measures import Measure, Truth
+from winnowlab.validation.measures.base import Measure, Truth
 
 # Probabilities that are held at once: 32 MB, or as many as the table has cells.
 _MOST_PROBABILITIES = 1 << 22

@@ -8,7 +8,7 @@ from winnowlab.selectors.pipeline import FittedPipeline
 from winnowlab.validation.context import Context
 from winnowlab.validation.estimate import HeldOut
 from winnowlab.validation.folds import Split
-from winnowlab.validation.measures import Truth
+from winnowlab.validation.measures.base import Truth
 
 
 class Fold(NamedTuple):

@@ -18,7 +18,7 @@ from winnowlab.searches.budget import BudgetSpent
 from winnowlab.validation.chance import Chance, combined, deviations_from_chance
 from winnowlab.validation.context import Context
 from winnowlab.validation.folds import Split, is_dealt, make_splits
-from winnowlab.validation.measures import Truth
+from winnowlab.validation.measures.base import Truth
 
 Result = TypeVar("Result")
 

@@ -9,7 +9,7 @@ from winnowlab.selectors.base import Choice
 from winnowlab.selectors.searching import SearchingSelector
 from winnowlab.validation.context import Context
 from winnowlab.validation.folds import make_splits
-from winnowlab.validation.measures import Measure
+from winnowlab.validation.measures.base import Measure
 
 
 class Wrapper(SearchingSelector, name="wrapper"):

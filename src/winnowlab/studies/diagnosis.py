@@ -26,7 +26,7 @@ from winnowlab.studies.resampling import Resampling
 from winnowlab.validation.context import Context
 from winnowlab.validation.estimate import HeldOut
 from winnowlab.validation.folds import Split
-from winnowlab.validation.measures import Measure, Truth
+from winnowlab.validation.measures.base import Measure, Truth
 
 Sizes = Literal["auto", "all"] | Iterable[int]
 Verdict = Literal["falls", "flat", "rises", "no signal", "too few rows"]

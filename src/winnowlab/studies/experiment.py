@@ -12,7 +12,7 @@ from winnowlab.studies.resampling import Resampling
 from winnowlab.studies.variants import Variant
 from winnowlab.validation.context import Context
 from winnowlab.validation.folds import Split
-from winnowlab.validation.measures import Measure
+from winnowlab.validation.measures.base import Measure
 
 
 class NamedSplit(NamedTuple):

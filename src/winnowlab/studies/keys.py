@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Literal, TypedDict
 
 from winnowlab.core.errors import InputError, unknown
-from winnowlab.data.load import LoadOptions
+from winnowlab.data.loading.load import LoadOptions
 
 Grouping = Literal["classic", "esd", "esd_nonparametric"]
 Optimistic = bool | Literal["both"]

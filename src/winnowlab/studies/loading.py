@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from winnowlab.core.errors import InputError
-from winnowlab.data.load import LoadOptions
+from winnowlab.data.loading.load import LoadOptions
 from winnowlab.learners.base import Learner
 from winnowlab.selectors.pipeline import check_method
 from winnowlab.studies.digests import data_digest, digest, method_digest
@@ -16,7 +16,8 @@ from winnowlab.studies.selections import Selections
 from winnowlab.studies.sources import Source
 from winnowlab.studies.variants import Variant, resolve_steps
 from winnowlab.validation.folds import DEFAULT_FOLDS
-from winnowlab.validation.measures import Measure, measure_for
+from winnowlab.validation.measures.base import Measure
+from winnowlab.validation.measures.default import measure_for
 
 
 class Common(NamedTuple):

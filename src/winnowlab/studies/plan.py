@@ -18,7 +18,7 @@ from winnowlab.studies.public_data import PublicData
 from winnowlab.studies.sources import FILE_KEYS, Source, inherit, read_sources
 from winnowlab.studies.standings import Rules
 from winnowlab.studies.variants import Variant, read_variants
-from winnowlab.validation.measures import Measure
+from winnowlab.validation.measures.base import Measure
 
 Kind = TypeVar("Kind", bound=Method)
 

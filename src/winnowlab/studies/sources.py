@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from winnowlab.core.errors import InputError
-from winnowlab.data.builtin import PREFIX
 from winnowlab.data.dataset import Dataset
+from winnowlab.data.loading.builtin import PREFIX
 from winnowlab.studies.keys import DataKeys, DataSettings, Faults, checked_table
 from winnowlab.studies.public_data import is_public, matching
 

@@ -12,7 +12,7 @@ from winnowlab.stats.ranks import mid_ranks
 from winnowlab.studies.keys import Grouping
 from winnowlab.studies.pairs import compare_pairs
 from winnowlab.studies.summary import PARTS, Cell, DataSummary, MethodSummary, Omnibus, Place, Standing
-from winnowlab.validation.measures import Measure
+from winnowlab.validation.measures.base import Measure
 
 # Below this, Friedman's statistic is far from the distribution that its p-value assumes.
 _LEAST_FOR_FRIEDMAN = 3

@@ -31,7 +31,7 @@ from winnowlab.studies.tasks import Result
 from winnowlab.studies.versions import version
 from winnowlab.validation.estimate import HeldOut, estimate, spread, with_common_prior
 from winnowlab.validation.folds import is_dealt, make_splits
-from winnowlab.validation.measures import Measure, Truth
+from winnowlab.validation.measures.base import Measure, Truth
 
 _MOST_PARTS = 10
 _NUMBERS_IN_A_PART = 10

@@ -7,7 +7,7 @@ import dataclasses
 from winnowlab.core.seeds import derive
 from winnowlab.learners.base import Learner
 from winnowlab.validation.folds import Folds
-from winnowlab.validation.measures import Measure
+from winnowlab.validation.measures.base import Measure
 
 
 @dataclasses.dataclass(frozen=True)

@@ -7,7 +7,7 @@ import numpy as np
 
 from winnowlab.core.arrays import Floats
 from winnowlab.core.seeds import generator
-from winnowlab.validation.measures import Measure, Truth
+from winnowlab.validation.measures.base import Measure, Truth
 
 _RESAMPLES = 200
 

@@ -48,7 +48,7 @@ def select(
     from winnowlab.catalog.resolve import resolve_selector
     from winnowlab.cli.output import notify, show, showing_progress
     from winnowlab.core.errors import InputError
-    from winnowlab.data.load import table_of
+    from winnowlab.data.loading.load import table_of
     from winnowlab.files.atomic import check_outputs
     from winnowlab.files.options import ReadingOptions
     from winnowlab.files.write import check_table_output

@@ -8,9 +8,9 @@ import re
 import numpy as np
 
 from winnowlab.core.arrays import Floats
-from winnowlab.data.column import Column
+from winnowlab.data.loading.column import Column
+from winnowlab.data.loading.text.vocabulary import Vocabulary
 from winnowlab.data.schema import ColumnType
-from winnowlab.data.spelled import Vocabulary
 from winnowlab.files.table import Table
 
 _CLOCKS = ("%H:%M:%S", "%H:%M", "%H:%M:%S.%f", "%I:%M %p", "%I:%M:%S %p", "%I:%M%p", "%H:%M:%S %z", "%H:%M:%S %Z")

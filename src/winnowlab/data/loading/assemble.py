@@ -7,10 +7,10 @@ import numpy as np
 
 from winnowlab.core.arrays import Ints
 from winnowlab.data.cells import Cells
-from winnowlab.data.column import Column
 from winnowlab.data.dataset import Dataset, Target
+from winnowlab.data.loading.column import Column
+from winnowlab.data.loading.roles import check_finite, trusted
 from winnowlab.data.matrix import Matrix
-from winnowlab.data.roles import check_finite, trusted
 from winnowlab.files.table import Table
 
 

@@ -5,7 +5,7 @@ from collections import Counter
 from typing import Literal, NamedTuple
 
 from winnowlab.core.errors import InputError
-from winnowlab.files.limits import check_columns
+from winnowlab.files.readers.limits import check_columns
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{%]+)\s*(\{{|[a-z]+)(.*)", re.IGNORECASE)

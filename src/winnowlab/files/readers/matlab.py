@@ -9,8 +9,8 @@ from scipy.io import loadmat, whosmat
 
 from winnowlab.core.errors import InputError, listing
 from winnowlab.files.frames import memory_table, vector_table
-from winnowlab.files.limits import check_columns, check_unpacked
 from winnowlab.files.options import ReadingOptions
+from winnowlab.files.readers.limits import check_columns, check_unpacked
 from winnowlab.files.table import Table
 
 _MATRICES = ("X", "x", "data", "fea", "features")

@@ -7,9 +7,9 @@ import polars as pl
 
 from winnowlab.core.errors import InputError
 from winnowlab.files.frames import frame_table
-from winnowlab.files.grid import Grid, grid_table
-from winnowlab.files.limits import check_columns, check_unpacked
 from winnowlab.files.options import ReadingOptions
+from winnowlab.files.readers.grid import Grid, grid_table
+from winnowlab.files.readers.limits import check_columns, check_unpacked
 from winnowlab.files.table import Table
 
 

@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from winnowlab.core.errors import InputError
-from winnowlab.data.build import DROPPED, vector_roles
-from winnowlab.data.column import Column
 from winnowlab.data.dataset import Bystander, Dataset, Target
-from winnowlab.data.roles import ROLES, position_of, with_roles
-from winnowlab.data.targets import is_numeric_task, settle_target, target_column, target_of
+from winnowlab.data.loading.column import Column
+from winnowlab.data.loading.layout import DROPPED, vector_roles
+from winnowlab.data.loading.roles import ROLES, position_of, with_roles
+from winnowlab.data.loading.targets import is_numeric_task, settle_target, target_column, target_of
 from winnowlab.files.frames import memory_table
 from winnowlab.files.options import ReadingOptions, as_names
 from winnowlab.files.table import CellKind, Table

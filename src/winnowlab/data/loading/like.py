@@ -9,16 +9,16 @@ from typing import Any, Unpack
 import numpy as np
 
 from winnowlab.core.errors import InputError, counted, listing
-from winnowlab.data.assemble import assemble
-from winnowlab.data.build import own_weights
-from winnowlab.data.column import Column
 from winnowlab.data.dataset import Dataset
-from winnowlab.data.interpret import interpret, interpret_as, vector_as_table, without_missing_numbers
-from winnowlab.data.load import LoadOptions, split_options, table_of
-from winnowlab.data.roles import check_finite, trusted, with_roles
+from winnowlab.data.loading.assemble import assemble
+from winnowlab.data.loading.column import Column
+from winnowlab.data.loading.interpret import interpret, interpret_as, vector_as_table, without_missing_numbers
+from winnowlab.data.loading.layout import own_weights
+from winnowlab.data.loading.load import LoadOptions, split_options, table_of
+from winnowlab.data.loading.roles import check_finite, trusted, with_roles
 from winnowlab.data.schema import NUMERIC, ColumnType, Schema
-from winnowlab.files.formats import format_by_ending
 from winnowlab.files.options import ReadingOptions
+from winnowlab.files.readers.formats import format_by_ending
 from winnowlab.files.table import Table
 
 # What cells mean holds for any source. Where they lie in a file is seen anew, and the names confirm it.

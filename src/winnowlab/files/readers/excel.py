@@ -12,10 +12,10 @@ import numpy as np
 import polars as pl
 
 from winnowlab.core.errors import InputError, counted, listing, unknown
-from winnowlab.files.grid import Grid, grid_table
-from winnowlab.files.heading import table_start
-from winnowlab.files.limits import check_unpacked
 from winnowlab.files.options import ReadingOptions
+from winnowlab.files.readers.grid import Grid, grid_table
+from winnowlab.files.readers.heading import table_start
+from winnowlab.files.readers.limits import check_unpacked
 from winnowlab.files.table import Table
 
 _EXTENT = re.compile(rb'<dimension ref="([A-Z]{1,3})(\d{1,9}):([A-Z]{1,3})(\d{1,9})"')

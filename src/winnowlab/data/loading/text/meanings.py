@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from winnowlab.core.errors import counted
-from winnowlab.data.column import Column
-from winnowlab.data.dates import date_column, looks_like_dates
-from winnowlab.data.label_spellings import is_free_text, match_labels, tidy_labels
-from winnowlab.data.notation import file_mark, fitting_marks, looks_numeric, numeric_column
+from winnowlab.data.loading.column import Column
+from winnowlab.data.loading.text.dates import date_column, looks_like_dates
+from winnowlab.data.loading.text.labels import is_free_text, match_labels, tidy_labels
+from winnowlab.data.loading.text.numbers import file_mark, fitting_marks, looks_numeric, numeric_column
+from winnowlab.data.loading.text.vocabulary import Vocabulary
 from winnowlab.data.schema import ColumnType, Kind
-from winnowlab.data.spelled import Vocabulary
 from winnowlab.files.options import ReadingOptions
 from winnowlab.files.table import Table
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from winnowlab.core.arrays import Floats
 from winnowlab.core.errors import listing
-from winnowlab.data.column import Column
+from winnowlab.data.loading.column import Column
 from winnowlab.files.table import Table
 
 ROW_NUMBER, IDENTIFIER, FREE_TEXT, DATE = "row number", "identifier", "free text", "date"

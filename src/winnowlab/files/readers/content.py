@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from winnowlab.core.errors import InputError
-from winnowlab.files.limits import check_unpacked
+from winnowlab.files.readers.limits import check_unpacked
 
 STANDARD_INPUT = "-"
 

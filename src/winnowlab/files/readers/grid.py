@@ -10,11 +10,11 @@ import polars as pl
 
 from winnowlab.core.arrays import Flags, Floats, Ints
 from winnowlab.core.errors import InputError, counted, listing
-from winnowlab.files.footing import MOST_FOOTER_ROWS, table_end, word_of_totals
-from winnowlab.files.heading import SAMPLED_ROWS, Row, annotations, filled, has_header, stacked_names
-from winnowlab.files.limits import check_columns
 from winnowlab.files.names import distinct_names
 from winnowlab.files.options import ReadingOptions
+from winnowlab.files.readers.footing import MOST_FOOTER_ROWS, table_end, word_of_totals
+from winnowlab.files.readers.heading import SAMPLED_ROWS, Row, annotations, filled, has_header, stacked_names
+from winnowlab.files.readers.limits import check_columns
 from winnowlab.files.spellings import MISSING_NUMBER, folded
 from winnowlab.files.table import Table, default_names
 

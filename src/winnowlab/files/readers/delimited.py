@@ -9,14 +9,14 @@ import numpy as np
 import polars as pl
 
 from winnowlab.core.errors import InputError, counted
-from winnowlab.files.dialect import SPACE, Dialect, given_delimiter, guess_delimiter
-from winnowlab.files.formats import end_of_lines
-from winnowlab.files.grid import Grid, grid_table
-from winnowlab.files.heading import SAMPLED_ROWS, table_start
-from winnowlab.files.limits import check_columns
 from winnowlab.files.options import ReadingOptions
+from winnowlab.files.readers.dialect import SPACE, Dialect, given_delimiter, guess_delimiter
+from winnowlab.files.readers.formats import end_of_lines
+from winnowlab.files.readers.grid import Grid, grid_table
+from winnowlab.files.readers.heading import SAMPLED_ROWS, table_start
+from winnowlab.files.readers.limits import check_columns
+from winnowlab.files.readers.tall import read_tall
 from winnowlab.files.table import Table
-from winnowlab.files.tall import read_tall
 
 _SAMPLED_BYTES = 2**19
 _FEWEST_SAMPLED_LINES = 8

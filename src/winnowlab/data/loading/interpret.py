@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from winnowlab.core.errors import InputError
-from winnowlab.data.column import Column
-from winnowlab.data.label_spellings import match_labels
-from winnowlab.data.roles import position_of
+from winnowlab.data.loading.column import Column
+from winnowlab.data.loading.roles import position_of
+from winnowlab.data.loading.text.labels import match_labels
 from winnowlab.data.schema import ColumnType, Kind
 from winnowlab.files.frames import vector_table
 from winnowlab.files.options import ReadingOptions
@@ -31,7 +31,7 @@ def interpret(
     columns: dict[int, Column] = {}
     mark: str | None = options.decimal or ("." if table.textual else None)
     if written or (table.textual and (mark == "," or table.reading.get("delimiter") == ";")):
-        from winnowlab.data.meanings import guess_columns
+        from winnowlab.data.loading.text.meanings import guess_columns
 
         columns, mark = guess_columns(table, written, forced, options)
     for position in special:
@@ -46,7 +46,7 @@ def interpret_as(table: Table, types: Mapping[int, ColumnType], options: Reading
     written = {at: wanted for at, wanted in types.items() if _must_be_read_again(table, at, wanted, options)}
     columns: dict[int, Column] = {}
     if written:
-        from winnowlab.data.meanings import read_columns_as
+        from winnowlab.data.loading.text.meanings import read_columns_as
 
         columns = read_columns_as(table, written, options)
     for position in types.keys() - written.keys():

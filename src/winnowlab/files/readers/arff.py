@@ -11,9 +11,9 @@ import numpy as np
 
 from winnowlab.core.arrays import Flags, Floats, Ints
 from winnowlab.core.errors import InputError, counted, listing
-from winnowlab.files.arff_header import Attribute, read_attributes, unquote
+from winnowlab.files.readers.arff_header import Attribute, read_attributes, unquote
+from winnowlab.files.readers.tokens import CLOSE, OPEN, Converter, Tokens
 from winnowlab.files.table import CellKind, Table, labelled
-from winnowlab.files.tokens import CLOSE, OPEN, Converter, Tokens
 
 if TYPE_CHECKING:
     import polars as pl

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any, Literal, TypedDict, Unpack
 
 from winnowlab.core.errors import InputError, unknown
-from winnowlab.data.build import CHOICES, Layout
-from winnowlab.data.builtin import PREFIX, builtin_table
 from winnowlab.data.dataset import Dataset
-from winnowlab.data.reload import dataset_table, reload
-from winnowlab.data.targets import Task
+from winnowlab.data.loading.builtin import PREFIX, builtin_table
+from winnowlab.data.loading.layout import CHOICES, Layout
+from winnowlab.data.loading.reload import dataset_table, reload
+from winnowlab.data.loading.targets import Task
 from winnowlab.files.frames import memory_table
 from winnowlab.files.options import Format, ReadingOptions
 from winnowlab.files.table import Table

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from winnowlab.core.errors import counted, listing
-from winnowlab.data.column import Column
+from winnowlab.data.loading.column import Column
 from winnowlab.data.schema import ColumnType
 from winnowlab.files.options import ReadingOptions
 from winnowlab.files.spellings import MISSING, folded

@@ -13,10 +13,10 @@ from scipy.sparse import csr_array
 
 from winnowlab.core.arrays import Flags, Floats, Ints
 from winnowlab.core.errors import InputError
-from winnowlab.files.limits import check_columns
 from winnowlab.files.options import Format, ReadingOptions
+from winnowlab.files.readers.limits import check_columns
+from winnowlab.files.readers.tokens import Tokens
 from winnowlab.files.table import Table, default_names, labelled
-from winnowlab.files.tokens import Tokens
 
 if TYPE_CHECKING:
     import polars as pl

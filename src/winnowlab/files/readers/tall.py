@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from winnowlab.files.dialect import SPACE, Dialect
-from winnowlab.files.footing import table_end, word_of_totals
-from winnowlab.files.formats import end_of_lines
-from winnowlab.files.grid import Grid, plain_numbers, text_table
-from winnowlab.files.heading import has_header, stacked_names
 from winnowlab.files.options import ReadingOptions
+from winnowlab.files.readers.dialect import SPACE, Dialect
+from winnowlab.files.readers.footing import table_end, word_of_totals
+from winnowlab.files.readers.formats import end_of_lines
+from winnowlab.files.readers.grid import Grid, plain_numbers, text_table
+from winnowlab.files.readers.heading import has_header, stacked_names
 from winnowlab.files.table import Table
 
 FEWEST_BYTES = 2**20

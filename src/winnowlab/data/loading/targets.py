@@ -6,11 +6,11 @@ import numpy as np
 
 from winnowlab.core.arrays import Floats, Ints
 from winnowlab.core.errors import InputError, counted, listing, unknown
-from winnowlab.data.aside import is_named_as_id
-from winnowlab.data.column import Column
 from winnowlab.data.dataset import Dataset, Target
-from winnowlab.data.label_spellings import label_numbers
-from winnowlab.data.roles import check_finite, trusted
+from winnowlab.data.loading.aside import is_named_as_id
+from winnowlab.data.loading.column import Column
+from winnowlab.data.loading.roles import check_finite, trusted
+from winnowlab.data.loading.text.labels import label_numbers
 from winnowlab.data.schema import NUMERIC
 from winnowlab.files.table import number_text
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from winnowlab.core.arrays import Flags, Floats, Ints
 from winnowlab.core.errors import InputError, counted, unknown
-from winnowlab.data.column import Column
 from winnowlab.data.dataset import Dataset, exact_weights
+from winnowlab.data.loading.column import Column
 
 ROLES = ("target", "groups", "time", "weights", "folds")
 _HEAVIEST = 1e12

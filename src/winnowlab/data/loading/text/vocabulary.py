@@ -8,8 +8,8 @@ import numpy as np
 import polars as pl
 
 from winnowlab.core.arrays import Flags, Floats, Ints
+from winnowlab.data.loading.text.units import without_unit
 from winnowlab.data.schema import Kind
-from winnowlab.data.units import without_unit
 from winnowlab.files.spellings import DATE, MISSING_NUMBER, folded, number_pattern
 from winnowlab.files.table import Table
 

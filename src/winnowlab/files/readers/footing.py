@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from winnowlab.files.heading import Row, filled, is_value
+from winnowlab.files.readers.heading import Row, filled, is_value
 from winnowlab.files.spellings import MISSING_NUMBER
 
 MOST_FOOTER_ROWS = 20

@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 
 from winnowlab.core.errors import InputError, counted, listing
-from winnowlab.data import aside
-from winnowlab.data.assemble import assemble
-from winnowlab.data.column import Column
 from winnowlab.data.dataset import Bystander, Dataset, Target
-from winnowlab.data.interpret import interpret, vector_as_table, without_missing_numbers
-from winnowlab.data.roles import ROLES, position_of, with_roles
+from winnowlab.data.loading import aside
+from winnowlab.data.loading.assemble import assemble
+from winnowlab.data.loading.column import Column
+from winnowlab.data.loading.interpret import interpret, vector_as_table, without_missing_numbers
+from winnowlab.data.loading.roles import ROLES, position_of, with_roles
+from winnowlab.data.loading.targets import settle_target, target_column, target_of
 from winnowlab.data.schema import NUMERIC, ColumnType, Schema
-from winnowlab.data.targets import settle_target, target_column, target_of
 from winnowlab.files.options import ReadingOptions, as_names
 from winnowlab.files.table import Table
 

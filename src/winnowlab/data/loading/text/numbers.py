@@ -3,9 +3,9 @@
 import numpy as np
 
 from winnowlab.core.arrays import Flags, Floats
-from winnowlab.data.column import Column
+from winnowlab.data.loading.column import Column
+from winnowlab.data.loading.text.vocabulary import Vocabulary
 from winnowlab.data.schema import ColumnType
-from winnowlab.data.spelled import Vocabulary
 from winnowlab.files.table import Table
 
 _MARKS = (".", ",")

@@ -1,0 +1,1 @@
+"""What cells that were written as text mean: numbers, dates, labels or free text."""

@@ -19,6 +19,7 @@ from threadpoolctl import threadpool_limits
 
 import winnowlab as wl
 from benchmarks.harness import ROOT
+from benchmarks.quality_checks import checks
 from benchmarks.quality_peers import PEERS, Peer
 from benchmarks.quality_tasks import TASKS, Select, judge, splits_of, task
 
@@ -79,7 +80,7 @@ def tables(by_selector: dict[str, list[Outcome]], n_splits: int) -> Iterator[str
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--splits", type=int, default=2, help="how many splits of each task that does not come split")
+    parser.add_argument("--splits", type=int, default=3, help="how many splits of each task that does not come split")
     n_splits = parser.parse_args().splits
     splits = {name: splits_of(name, n_splits) for name in TASKS}
     results = {
@@ -88,7 +89,9 @@ def main() -> None:
     }
     auto(task("Sonar").X, task("Sonar").y, 0)  # Compiling is not part of the time.
     results[_OURS] = [averaged([measure(auto, name, split) for split in splits[name]]) for name in TASKS]
-    text = "\n".join(tables(results, n_splits)) + "\n"
+    known = ["\nWhere the right answer is known:\n", "| Table | Found |", "| --- | --- |"]
+    known += [f"| {name} | {found} |" for name, found in checks()]
+    text = "\n".join([*tables(results, n_splits), *known]) + "\n"
     _PAGE.write_text(_BETWEEN_MARKERS.sub(lambda _: text, _PAGE.read_text()))
     print(text)
 

@@ -23,7 +23,7 @@ _FILES = {
 _NIPS_WIDTHS = {"Madelon": None, "Arcene": None, "Dexter": 20_000, "Dorothea": 100_000}
 TASKS = (*_FILES, *_NIPS_WIDTHS)
 MADELON_RELEVANT = {28, 48, 64, 105, 128, 153, 241, 281, 318, 336, 338, 378, 433, 442, 451, 453, 455, 472, 475, 493}
-_JUDGING_TREES = 300
+JUDGING_TREES = 300
 
 
 class Task(NamedTuple):
@@ -63,7 +63,7 @@ def judge(task: Task, columns: np.ndarray, seed: int) -> float:
 
     if len(columns) == 0:
         return 0.5
-    forest = RandomForestClassifier(_JUDGING_TREES, random_state=seed).fit(task.X[:, columns], task.y)
+    forest = RandomForestClassifier(JUDGING_TREES, random_state=seed).fit(task.X[:, columns], task.y)
     return float(roc_auc_score(task.y_test, forest.predict_proba(task.X_test[:, columns])[:, 1]))
 
 

@@ -11,9 +11,9 @@ from winnowlab.core.seeds import generator
 from winnowlab.data.dataset import Dataset
 from winnowlab.data.linear import LinearView
 
-# How many chance deviations predictions must clear. It is above the usual 1.64 because the best of many models
-# is tested, and because folds share training rows, which widens the spread of their mean.
-CLEAR_OF_CHANCE = 2.75
+# How many chance deviations predictions must clear. The best of many models is tested, on folds that share training
+# rows, so noise clears even this about once in 50 tables.
+CLEAR_OF_CHANCE = 3.25
 # Unless perfect predictions would clear the bar by this factor, good ones often miss it, and a miss means nothing.
 _ROOM_FOR_ERRORS = 1.5
 _SHUFFLES = 99

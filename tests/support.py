@@ -88,3 +88,8 @@ def mixed_table(seed, n_rows=80, n_columns=6, n_classes=2, missing=0.1):
 
 def make_context(learner="forest", measure="auc", **fields):
     return Context(resolve(learner, Learner), resolve(measure, Measure), **fields)
+
+
+def cuts_of(bins, column):
+    """A numeric column's cuts. A value that equals a cut lies in the bin below it."""
+    return bins.levels[bins.level_starts[column] : bins.level_starts[column + 1]][:-1]

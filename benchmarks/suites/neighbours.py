@@ -25,7 +25,7 @@ from benchmarks.harness import (
 from winnowlab.catalog.resolve import resolve
 from winnowlab.data.loading.load import load
 from winnowlab.learners.knn import Knn
-from winnowlab.rankers.ga_knn import GaKnn
+from winnowlab.rankers.ga_knn.ranker import GaKnn
 from winnowlab.selectors.base import SelectionMethod
 from winnowlab.validation.context import Context
 from winnowlab.validation.measures.curves import Auc

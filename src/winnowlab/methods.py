@@ -3,17 +3,17 @@
 from winnowlab.learners.c45.learner import C45
 from winnowlab.learners.forest.learner import Forest
 from winnowlab.learners.knn import Knn
-from winnowlab.learners.logistic import Logistic
+from winnowlab.learners.logistic.learner import Logistic
 from winnowlab.learners.mlp import Mlp
 from winnowlab.learners.naive_bayes import NaiveBayes
-from winnowlab.learners.ridge import Ridge
+from winnowlab.learners.ridge.learner import Ridge
 from winnowlab.learners.ripper.learner import Ripper
 from winnowlab.learners.svm import Svm
 from winnowlab.rankers.forest_importance import ForestImportance
-from winnowlab.rankers.ga_knn import GaKnn
+from winnowlab.rankers.ga_knn.ranker import GaKnn
 from winnowlab.rankers.joint_information import Cmim, Jmi, Jmim
-from winnowlab.rankers.lasso import Lasso
-from winnowlab.rankers.mic import Mic
+from winnowlab.rankers.lasso.ranker import Lasso
+from winnowlab.rankers.mic.ranker import Mic
 from winnowlab.rankers.moments import Correlation, Fisher, SignalToNoise, Variance, Variation, WelchT
 from winnowlab.rankers.mrmr import Mrmr
 from winnowlab.rankers.multisurf.ranker import MultiSurf

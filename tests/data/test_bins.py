@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy.stats import entropy
 
-from tests.support import WEKA_SETS, make_dataset, mixed_table, needs_shared, weka_reference
-from winnowlab.data.bins import cuts_of, mdl_bins, published_mdl_bins
+from tests.support import WEKA_SETS, cuts_of, make_dataset, mixed_table, needs_shared, weka_reference
+from winnowlab.data.views.bins import mdl_bins, published_mdl_bins
 
 
 def slow_cuts(x, y, weights, charge_rows):

@@ -5,8 +5,8 @@ from scipy.stats import contingency
 
 from tests.rankers.univariate_oracles import imputed
 from tests.support import make_dataset, mixed_table
-from winnowlab.data import correlations as module
-from winnowlab.data.correlations import correlations, most_alike
+from winnowlab.data.views import correlations as module
+from winnowlab.data.views.correlations import correlations, most_alike
 
 
 def slow_correlation(first, second, first_is_nominal, second_is_nominal):

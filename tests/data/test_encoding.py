@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from tests.support import make_dataset, mixed_table
-from winnowlab.data.encoding import Encoding
+from winnowlab.data.views.encoding import Encoding
 
 nan = np.nan
 
@@ -42,11 +42,24 @@ def test_of_equally_common_labels_the_first_to_appear_fills_gaps(first, sparse):
     assert encoded(data)[0, 0] == first
 
 
-@pytest.mark.parametrize(("offset", "scale"), [(1e9, 1e-3), (0, 3e306), (0, 1e-200)])
+@pytest.mark.parametrize(("offset", "scale"), [(1e9, 1e-3), (0, 3e306), (0, 1e-200), (0, 1e-315)])
 def test_standardising_survives_extreme_values(offset, scale):
     steps = np.arange(50.0)
     data = make_dataset((offset + scale * steps)[:, np.newaxis], steps % 2)
     assert encoded(data, True)[:, 0] == pytest.approx((steps - steps.mean()) / steps.std(ddof=1), abs=1e-4)
+
+
+@pytest.mark.parametrize("sparse", [False, True])
+def test_standardising_survives_a_range_wider_than_the_largest_float(sparse):
+    signs = np.array([1.0, 1, 1, 1, 1, 0, -1])
+    data = make_dataset(1.7e308 * signs[:, np.newaxis], signs > 0, sparse=sparse)
+    assert encoded(data, True)[:, 0] == pytest.approx((signs - signs.mean()) / signs.std(ddof=1))
+
+
+def test_a_new_row_far_out_of_range_stays_finite():
+    encoding, far = Encoding.fit(make_dataset([[0], [1e-9]], [0, 1])), make_dataset([[1e308], [-1e308]], [0, 1]).values
+    assert encoding.columns(far, True).tolist() == [[1e100, -1e100]]
+    assert encoding.sparse(far, scaled=True).toarray().tolist() == [[1e100], [-1e100]]
 
 
 def test_the_state_goes_through_json():

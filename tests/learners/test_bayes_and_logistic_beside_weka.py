@@ -4,8 +4,8 @@ import pytest
 from tests.learners.test_naive_bayes import obvious_bayes
 from tests.learners.weka_folds import MEASURES, JavaRandom, java_splits, pooled_score, wrapper_merit
 from tests.support import WEKA_SETS, needs_shared, weka_reference
-from winnowlab.data.encoding import Encoding
-from winnowlab.learners.logistic import Logistic
+from winnowlab.data.views.encoding import Encoding
+from winnowlab.learners.logistic.learner import Logistic
 from winnowlab.learners.naive_bayes import NaiveBayes
 
 pytestmark = needs_shared

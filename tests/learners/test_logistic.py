@@ -5,10 +5,11 @@ from scipy.special import log_softmax, softmax
 
 from tests.support import make_dataset, mixed_table
 from winnowlab.core.subsets import Moves
-from winnowlab.data.encoding import Encoding
-from winnowlab.learners import logistic
-from winnowlab.learners.logistic import Logistic
-from winnowlab.learners.logistic_loss import SCORES, Rows, new_state, row_losses
+from winnowlab.data.views.encoding import Encoding
+from winnowlab.learners.linear import by_size
+from winnowlab.learners.logistic import learner as logistic
+from winnowlab.learners.logistic.learner import Logistic
+from winnowlab.learners.logistic.loss import SCORES, Rows, new_state, row_losses
 
 
 def obvious_logistic(train, test):
@@ -41,8 +42,8 @@ def halves(data):
 @pytest.fixture(params=["newton", "few columns at once", "conjugate gradients"])
 def solver(request, monkeypatch):
     if request.param == "few columns at once":
-        monkeypatch.setattr(logistic, "_FEW_CELLS", 1500)
-        monkeypatch.setattr(logistic, "_MOST_GROWTH", 0)
+        monkeypatch.setattr(by_size, "_FEW_CELLS", 1500)
+        monkeypatch.setattr(by_size, "_MOST_GROWTH", 0)
     if request.param == "conjugate gradients":
         monkeypatch.setattr(logistic, "_MOST_NEWTON_COEFFICIENTS", 0)
 

@@ -6,10 +6,11 @@ from sklearn.preprocessing import StandardScaler
 
 from tests.support import make_dataset, make_numeric_dataset, mixed_numbers, mixed_table
 from winnowlab.core.subsets import Moves
-from winnowlab.data.encoding import Encoding
-from winnowlab.learners import ridge, ridge_solvers
+from winnowlab.data.views.encoding import Encoding
+from winnowlab.learners.linear import by_size
 from winnowlab.learners.margins import shares_of_margins
-from winnowlab.learners.ridge import Ridge
+from winnowlab.learners.ridge import solvers
+from winnowlab.learners.ridge.learner import Ridge
 
 
 def halves(data, n_train=60):
@@ -40,9 +41,9 @@ def table(n_classes, sparse=False, n_columns=7):
 
 ROUTES = {
     "one table": {},
-    "products on demand": {(ridge_solvers, "_MOST_TABULATED"): 0},
-    "a few columns at a time": {(ridge, "_FEW_CELLS"): 60 * 6, (ridge, "_MOST_GROWTH"): 0},
-    "by iteration": {(ridge, "_FEW_CELLS"): 0, (ridge, "_MOST_GROWTH"): 0, (ridge_solvers, "_LARGEST_SIDE"): 0},
+    "products on demand": {(solvers, "_MOST_TABULATED"): 0},
+    "a few columns at a time": {(by_size, "_FEW_CELLS"): 60 * 6, (by_size, "_MOST_GROWTH"): 0},
+    "by iteration": {(by_size, "_FEW_CELLS"): 0, (by_size, "_MOST_GROWTH"): 0, (solvers, "_LARGEST_SIDE"): 0},
 }
 
 

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 import numpy as np
 from scipy.stats import entropy
 
-from winnowlab.data.bins import mdl_bins
+from winnowlab.data.views.bins import mdl_bins
 
 
 def binned(data):

@@ -4,7 +4,7 @@ import pytest
 from tests.objectives.subset_oracles import cfs_merit, consistency
 from tests.support import make_dataset, mixed_table
 from winnowlab.core.subsets import Moves
-from winnowlab.data.redundancy import Redundancy
+from winnowlab.data.views.redundancy import Redundancy
 from winnowlab.objectives import cfs
 from winnowlab.objectives.cfs import CfsObjective
 from winnowlab.objectives.consistency import ConsistencyObjective

@@ -9,7 +9,7 @@ from tests.learners.nearest_oracle import awkward_table, nearest_first
 from tests.support import make_context, make_dataset
 from winnowlab.core.errors import InputError
 from winnowlab.core.pool import threads
-from winnowlab.rankers.ga_knn import GaKnn
+from winnowlab.rankers.ga_knn.ranker import GaKnn
 
 
 def obvious_fitness(X, y, nominal, genes, k, rule, groups):

@@ -7,8 +7,8 @@ from sklearn.metrics import mutual_info_score
 import winnowlab as wl
 from tests.support import make_context, make_dataset, make_numeric_dataset, mixed_numbers, mixed_table
 from winnowlab.catalog.resolve import resolve
-from winnowlab.data import entropies
-from winnowlab.data.information import Information
+from winnowlab.data.views import entropies
+from winnowlab.data.views.information import Information
 from winnowlab.rankers.base import Ranker
 
 BY_INFORMATION = ["mrmr", "mrmr(combine=quotient)", "jmi", "jmim", "cmim"]

@@ -6,11 +6,20 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from tests.rankers import univariate_oracles as slow
-from tests.support import SHARED, WEKA_SETS, make_context, make_dataset, mixed_table, needs_shared, weka_reference
+from tests.support import (
+    SHARED,
+    WEKA_SETS,
+    cuts_of,
+    make_context,
+    make_dataset,
+    mixed_table,
+    needs_shared,
+    weka_reference,
+)
 from winnowlab.catalog.resolve import resolve
 from winnowlab.core.errors import InputError
-from winnowlab.data.bins import cuts_of, mdl_bins
 from winnowlab.data.loading.load import load
+from winnowlab.data.views.bins import mdl_bins
 from winnowlab.rankers.base import Ranker
 from winnowlab.validation.folds import make_splits
 

@@ -11,9 +11,9 @@ from tests.rankers.univariate_oracles import OF_TABLES, class_table
 from tests.support import SHARED, make_context, make_dataset, mixed_table, needs_shared
 from winnowlab.catalog.resolve import resolve
 from winnowlab.core.errors import InputError
-from winnowlab.data import correlations
-from winnowlab.data.bins import mdl_bins
 from winnowlab.data.loading.load import load
+from winnowlab.data.views import correlations
+from winnowlab.data.views.bins import mdl_bins
 from winnowlab.rankers.base import Ranker
 from winnowlab.selectors import decorrelate
 from winnowlab.selectors.base import SelectionMethod

@@ -14,9 +14,9 @@ from winnowlab.core.arrays import Floats, Ints
 from winnowlab.core.errors import counted, listing
 from winnowlab.core.frames import make_frame
 from winnowlab.core.ties import rounded
-from winnowlab.data.correlations import most_alike
 from winnowlab.data.dataset import Bystander, Dataset
 from winnowlab.data.loading.load import LoadOptions
+from winnowlab.data.views.correlations import most_alike
 from winnowlab.files.atomic import PathLike
 from winnowlab.reports.display import MOST_LISTED, Block, Grid
 from winnowlab.searches.trace import Trace

@@ -17,10 +17,14 @@ def as_arrays(data: Dataset) -> tuple[Any, NDArray[Any]]:
     y = data.outcome.copy() if data.target.numeric else data.y.astype(np.int64)
     if not data.sparse:
         return data.values.to_columns().T.copy(order="F"), y
-    table = data.values.to_sparse().tocsr()
-    # Many estimators refuse positions of 64 bits.
+    return by_row(data.values.to_sparse()), y
+
+
+def by_row(columns: Any) -> Any:
+    """A sparse array as CSR with positions of 32 bits, as many estimators refuse those of 64."""
+    table = columns.tocsr()
     table.indices, table.indptr = table.indices.astype(np.int32), table.indptr.astype(np.int32)
-    return table, y
+    return table
 
 
 def weights_for(function: Callable[..., object], data: Dataset, owner: object) -> dict[str, Floats]:

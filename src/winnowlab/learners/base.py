@@ -34,13 +34,24 @@ class Learner(Method, ABC, kind="learner"):
         return self.probabilities(train, test, seed)
 
     def subset_predictor(self, train: Dataset, test: Dataset, seed: int) -> SubsetPredictor:
-        """`predict` for many subsets of the columns. Override it to share work among them."""
+        """`predict` for many subsets of the columns. A `SubsetLearner` shares work among them."""
 
         def refit_each(moves: Moves) -> Floats:
             subsets = map(moves.subset, range(moves.n_moves))
             return np.array([self.predict(train.take_columns(s), test.take_columns(s), seed) for s in subsets])
 
         return refit_each
+
+
+class SubsetLearner(Learner):
+    """A learner that is written for many subsets at once, of which all columns are just one."""
+
+    @abstractmethod
+    def subset_predictor(self, train: Dataset, test: Dataset, seed: int) -> SubsetPredictor: ...
+
+    def probabilities(self, train: Dataset, test: Dataset, seed: int) -> Floats:
+        everything = Moves.of([], [np.arange(train.n_features)])
+        return np.ascontiguousarray(self.subset_predictor(train, test, seed)(everything)[0])
 
 
 def baseline(train: Dataset, n_rows: int) -> Floats:

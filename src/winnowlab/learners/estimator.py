@@ -12,7 +12,8 @@ from winnowlab.core.arrays import Floats, Ints
 from winnowlab.core.errors import InputError, counted, listing
 from winnowlab.core.method import Takes, param
 from winnowlab.data.dataset import Dataset
-from winnowlab.data.encoding import NUMERIC, Encoding
+from winnowlab.data.export import by_row
+from winnowlab.data.views.encoding import NUMERIC, Encoding
 from winnowlab.learners.base import Learner, baseline
 from winnowlab.learners.class_order import classes_by_first_row, renumbered
 from winnowlab.learners.margins import shares_of_margins
@@ -103,21 +104,13 @@ class ScikitLearner(Learner):
         takes, n_cells = get_tags(estimator).input_tags, train.n_rows * len(encoding.sources)
         if n_cells > _FEW_CELLS and np.count_nonzero(train.values.cells) < _SPARSE_SHARE * n_cells:
             if takes.sparse:
-                return self._sparse_table(encoding, data)
+                return by_row(encoding.sparse(data.values, scaled=self.standardises))
             if n_cells > _MOST_DENSE_CELLS:
                 size = counted(len(encoding.sources), "column")
                 raise InputError(f"{self} takes no sparse data, and {size} are too many to make dense; use fewer")
         if takes.allow_nan:
             encoding = encoding._replace(fills=np.where(encoding.labels == NUMERIC, np.nan, encoding.fills))
         return encoding.columns(data.values, self.standardises).T
-
-    def _sparse_table(self, encoding: Encoding, data: Dataset) -> Any:
-        from scipy.sparse import csr_array
-
-        table = encoding.sparse(data.values).tocsr()
-        cells = table.data / encoding.deviations[table.indices] if self.standardises else table.data
-        # Many estimators refuse positions of 64 bits.
-        return csr_array((cells, table.indices.astype(np.int32), table.indptr.astype(np.int32)), table.shape)
 
 
 class Estimator(ScikitLearner, name="estimator"):

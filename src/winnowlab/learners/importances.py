@@ -10,8 +10,8 @@ from winnowlab.data.dataset import Dataset
 from winnowlab.learners.base import Learner
 from winnowlab.learners.estimator import Estimator, ScikitLearner
 from winnowlab.learners.forest.learner import Forest
-from winnowlab.learners.logistic import Logistic
-from winnowlab.learners.ridge import Ridge
+from winnowlab.learners.logistic.learner import Logistic
+from winnowlab.learners.ridge.learner import Ridge
 from winnowlab.learners.svm import Svm
 
 

@@ -1,15 +1,11 @@
 """k nearest neighbours, for one subset of the columns or for many."""
 
-import numpy as np
-
-from winnowlab.core.arrays import Floats
 from winnowlab.core.method import Takes, param
-from winnowlab.core.subsets import Moves
 from winnowlab.data.dataset import Dataset
-from winnowlab.learners.base import Learner, SubsetPredictor
+from winnowlab.learners.base import SubsetLearner, SubsetPredictor
 
 
-class Knn(Learner, name="knn"):
+class Knn(SubsetLearner, name="knn"):
     """The k nearest training rows vote, by Euclidean distance on range-scaled columns (Weka's IBk).
 
     Rows tied with the k-th all vote. A row votes with its weight, and fills as many places as its weight rounds to,
@@ -19,10 +15,6 @@ class Knn(Learner, name="knn"):
     takes = Takes.ANY_TARGET
 
     k: int = param(default=1, at_least=1, doc="How many neighbours vote.")
-
-    def probabilities(self, train: Dataset, test: Dataset, seed: int) -> Floats:
-        everything = Moves.of(np.arange(train.n_features), [[]])
-        return np.asarray(self.subset_predictor(train, test, seed)(everything)[0])
 
     def subset_predictor(self, train: Dataset, test: Dataset, seed: int) -> SubsetPredictor:
         from winnowlab.learners.nearest.poll import Poll

@@ -15,7 +15,7 @@ from winnowlab.core.subsets import Moves
 from winnowlab.data.codes import Codes, column_levels
 from winnowlab.data.dataset import Dataset
 from winnowlab.data.matrix import Matrix, stored_cells, stored_rows
-from winnowlab.learners.base import Learner, SubsetPredictor
+from winnowlab.learners.base import SubsetLearner, SubsetPredictor
 from winnowlab.learners.softmax import softmax
 
 _UNITS_PER_NAT = 2.0**36
@@ -29,12 +29,8 @@ _MOST_PRECISION = 1e30
 _STEPS_FOR_A_CELL = 5
 
 
-class NaiveBayes(Learner, name="naive_bayes"):
+class NaiveBayes(SubsetLearner, name="naive_bayes"):
     """Naive Bayes, with a normal curve for each numeric column and class, and counts for nominal ones."""
-
-    def probabilities(self, train: Dataset, test: Dataset, seed: int) -> Floats:
-        everything = Moves.of(np.arange(train.n_features), [[]])
-        return np.ascontiguousarray(self.subset_predictor(train, test, seed)(everything)[0])
 
     def predict(self, train: Dataset, test: Dataset, seed: int) -> Floats:
         """Without columns it gives its priors, which are smoothed."""

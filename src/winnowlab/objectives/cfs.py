@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 from winnowlab.core.arrays import Flags, Floats, Ints
 from winnowlab.core.jit import kernel
 from winnowlab.core.subsets import Moves, Scores
-from winnowlab.data.bins import mdl_bins
-from winnowlab.data.class_tables import Statistic, class_scores
-from winnowlab.data.correlations import correlations, with_outcome
 from winnowlab.data.dataset import Dataset
-from winnowlab.data.redundancy import Redundancy
+from winnowlab.data.views.bins import mdl_bins
+from winnowlab.data.views.class_tables import Statistic, class_scores
+from winnowlab.data.views.correlations import correlations, with_outcome
+from winnowlab.data.views.redundancy import Redundancy
 
 Singles = NDArray[np.float32]
 Between = Callable[[int, Ints], Floats]  # the links of one column to others

@@ -7,10 +7,10 @@ from winnowlab.core.bits import random_word
 from winnowlab.core.jit import helper, kernel
 from winnowlab.core.pool import parallel_blocks
 from winnowlab.core.subsets import Moves, Scores
-from winnowlab.data.bins import mdl_bins
 from winnowlab.data.codes import Codes
 from winnowlab.data.dataset import Dataset
 from winnowlab.data.matrix import stored_cells, stored_rows
+from winnowlab.data.views.bins import mdl_bins
 
 _STEPS_PER_ROW = 8
 

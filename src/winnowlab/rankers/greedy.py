@@ -9,7 +9,7 @@ from winnowlab.core.arrays import Floats
 from winnowlab.core.method import Takes, param
 from winnowlab.core.progress import track
 from winnowlab.data.dataset import Dataset
-from winnowlab.data.even_bins import FEW_VALUES
+from winnowlab.data.views.even_bins import FEW_VALUES
 from winnowlab.rankers.base import DeepeningRanker
 from winnowlab.validation.context import Context
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from winnowlab.data.dataset import Dataset
-from winnowlab.data.information import Information
+from winnowlab.data.views.information import Information
 from winnowlab.rankers.greedy import GreedyRanker, Merits
 
 

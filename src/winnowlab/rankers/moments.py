@@ -8,9 +8,10 @@ import numpy as np
 from winnowlab.core.arrays import Floats
 from winnowlab.core.method import Takes
 from winnowlab.data.dataset import Dataset
-from winnowlab.data.labels import tally_labels
-from winnowlab.data.moments import Measured, Moments, moments_by_class, overall_moments
-from winnowlab.data.outcome_moments import mean_of_indicators, outcome_correlations
+from winnowlab.data.views.indicators import mean_of_indicators
+from winnowlab.data.views.labels import tally_labels
+from winnowlab.data.views.moments import Measured, Moments, moments_by_class, overall_moments
+from winnowlab.data.views.outcome_moments import outcome_correlations
 from winnowlab.rankers.base import Ranker
 from winnowlab.rankers.evidence import Hypothesis
 from winnowlab.validation.context import Context

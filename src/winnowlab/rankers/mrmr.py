@@ -7,9 +7,9 @@ import numpy as np
 
 from winnowlab.core.arrays import Floats
 from winnowlab.core.method import param
-from winnowlab.data.correlations import correlations
 from winnowlab.data.dataset import Dataset
-from winnowlab.data.information import Information
+from winnowlab.data.views.correlations import correlations
+from winnowlab.data.views.information import Information
 from winnowlab.rankers.greedy import GreedyRanker, Merits
 
 # Relevance of each column, and a function that gives each one's redundancy with a column.

@@ -12,7 +12,7 @@ from winnowlab.core.pool import parallel_blocks
 from winnowlab.core.seeds import derive
 from winnowlab.data.codes import Codes, column_levels, midpoint
 from winnowlab.data.dataset import Dataset
-from winnowlab.data.tallies import blank_table, tally
+from winnowlab.data.views.tallies import blank_table, tally
 from winnowlab.rankers.base import Ranker
 from winnowlab.validation.context import Context
 from winnowlab.validation.folds import Split, make_splits

@@ -15,7 +15,7 @@ from winnowlab.core.pool import parallel_blocks
 from winnowlab.data.codes import Codes
 from winnowlab.data.dataset import Dataset
 from winnowlab.data.matrix import stored_cells, stored_rows
-from winnowlab.data.outcome_moments import mean_of_indicators
+from winnowlab.data.views.indicators import mean_of_indicators
 
 _STEPS_PER_CELL = 30
 
@@ -79,7 +79,10 @@ def count_pairs(data: Dataset, *, by_ranks: bool) -> Pairs:
 def _count_columns(
     codes: Codes, target: _Target, by_ranks: bool, start: int, stop: int, room: _Room, out: Pairs
 ) -> None:
-    """The target is ranked again only where a column's gaps change its rows."""
+    """Fill in each column's `Pairs`. A Fenwick tree counts the pairs in n log n steps.
+
+    The target is ranked again only where a column's gaps change its rows.
+    """
     total = target_squares = target_ties = 0.0
     for column in range(start, stop):
         cells, rows = stored_cells(codes.matrix, column), stored_rows(codes.matrix, column)

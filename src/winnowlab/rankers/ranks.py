@@ -16,7 +16,7 @@ from winnowlab.core.method import Takes
 from winnowlab.core.pool import parallel_blocks
 from winnowlab.data.codes import Codes
 from winnowlab.data.dataset import Dataset
-from winnowlab.data.tallies import blank_table, line_total, tally
+from winnowlab.data.views.tallies import blank_table, line_total, tally
 from winnowlab.rankers.base import Ranker
 from winnowlab.rankers.evidence import Hypothesis
 from winnowlab.rankers.outcome_ranks import by_known_rows, count_pairs

@@ -4,9 +4,9 @@ from typing import ClassVar, Literal
 
 from winnowlab.core.arrays import Floats
 from winnowlab.core.method import param
-from winnowlab.data.bins import mdl_bins, published_mdl_bins
-from winnowlab.data.class_tables import Missing, Statistic, class_scores
 from winnowlab.data.dataset import Dataset
+from winnowlab.data.views.bins import mdl_bins, published_mdl_bins
+from winnowlab.data.views.class_tables import Missing, Statistic, class_scores
 from winnowlab.rankers.base import Ranker
 from winnowlab.rankers.evidence import Hypothesis
 from winnowlab.validation.context import Context

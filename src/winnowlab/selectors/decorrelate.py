@@ -5,8 +5,8 @@ import numpy as np
 from winnowlab.core.errors import counted
 from winnowlab.core.method import Takes, param
 from winnowlab.core.progress import track
-from winnowlab.data.correlations import correlations
 from winnowlab.data.dataset import Dataset
+from winnowlab.data.views.correlations import correlations
 from winnowlab.rankers.base import Ranker
 from winnowlab.rankers.moments import Correlation
 from winnowlab.selectors.base import FORCED, Choice, SelectionMethod, forced_columns

@@ -5,9 +5,9 @@ import numpy as np
 from winnowlab.core.errors import counted
 from winnowlab.core.method import param
 from winnowlab.core.ties import rounded
-from winnowlab.data.bins import mdl_bins
 from winnowlab.data.dataset import Dataset
-from winnowlab.data.redundancy import Redundancy
+from winnowlab.data.views.bins import mdl_bins
+from winnowlab.data.views.redundancy import Redundancy
 from winnowlab.rankers.tables import SymmetricalUncertainty
 from winnowlab.selectors.base import FORCED, Choice, SelectionMethod, forced_columns, forced_first
 from winnowlab.selectors.sizes import Size, check_room, check_share, count_of

@@ -10,9 +10,9 @@ from winnowlab.core.arrays import Ints
 from winnowlab.core.errors import counted
 from winnowlab.core.method import param
 from winnowlab.core.ties import rounded
-from winnowlab.data.bins import mdl_bins
 from winnowlab.data.dataset import Dataset
-from winnowlab.data.redundancy import Redundancy
+from winnowlab.data.views.bins import mdl_bins
+from winnowlab.data.views.redundancy import Redundancy
 from winnowlab.rankers.base import Ranker
 from winnowlab.rankers.tables import InfoGain
 from winnowlab.selectors.base import Choice, SelectionMethod, forced_columns, forced_first

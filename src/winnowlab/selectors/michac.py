@@ -7,10 +7,10 @@ import numpy as np
 from winnowlab.core.arrays import Floats, Ints
 from winnowlab.core.errors import InputError, counted
 from winnowlab.core.method import Takes, param
-from winnowlab.data.correlations import correlations
 from winnowlab.data.dataset import Dataset
+from winnowlab.data.views.correlations import correlations
 from winnowlab.rankers.base import Ranker
-from winnowlab.rankers.mic import Mic
+from winnowlab.rankers.mic.ranker import Mic
 from winnowlab.selectors.base import Choice, SelectionMethod, forced_columns, forced_first
 from winnowlab.selectors.clusters import explained_choice
 from winnowlab.selectors.sizes import Size, check_room, check_share, count_of

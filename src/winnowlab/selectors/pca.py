@@ -7,8 +7,8 @@ from winnowlab.core.errors import InputError, counted
 from winnowlab.core.method import Takes, param
 from winnowlab.core.seeds import generator
 from winnowlab.data.dataset import Dataset
-from winnowlab.data.encoding import Encoding
-from winnowlab.data.standardised import Standardised
+from winnowlab.data.views.encoding import Encoding
+from winnowlab.data.views.standardised import Standardised
 from winnowlab.selectors.base import FORCED, Choice, SelectionMethod, forced_columns
 from winnowlab.selectors.projection import Projection
 from winnowlab.selectors.sizes import Size, check_room, check_share, count_of

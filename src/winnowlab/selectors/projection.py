@@ -7,9 +7,9 @@ import numpy as np
 
 from winnowlab.core.arrays import Floats
 from winnowlab.data.dataset import Dataset
-from winnowlab.data.encoding import Encoding
 from winnowlab.data.matrix import Matrix
-from winnowlab.data.standardised import Standardised
+from winnowlab.data.views.encoding import Encoding
+from winnowlab.data.views.standardised import Standardised
 from winnowlab.steps.base import Transform
 from winnowlab.steps.by_column import finite
 from winnowlab.steps.edits import dense, with_more_columns

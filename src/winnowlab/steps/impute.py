@@ -9,10 +9,12 @@ import numpy as np
 from winnowlab.core.errors import InputError, counted
 from winnowlab.core.method import param
 from winnowlab.data.dataset import Dataset
+from winnowlab.data.views.means import means_and_deviations
+from winnowlab.data.views.tallies import level_weights
 from winnowlab.steps.base import Step, Transform
 from winnowlab.steps.by_column import finite
 from winnowlab.steps.edits import incomplete_rows, noted, with_cells, without_rows
-from winnowlab.steps.summaries import level_weights, means_and_deviations, summarise
+from winnowlab.steps.summaries import summarise
 
 
 @dataclasses.dataclass(frozen=True)
@@ -76,7 +78,7 @@ class Impute(Step, name="impute"):
             return [self.value] * train.n_features
         if self.by == "mean":
             return list(means_and_deviations(train, deviations=False)[0].tolist())
-        summary = summarise(train.codes.levels, level_weights(train), train.codes.level_starts)
+        summary = summarise(train.codes.levels, level_weights(train.codes, train.weights), train.codes.level_starts)
         return list(np.nan_to_num(summary.medians if self.by == "median" else summary.modes).tolist())
 
     def _commonest(self, train: Dataset, column: int) -> str:

@@ -11,10 +11,11 @@ from winnowlab.core.jit import kernel
 from winnowlab.core.method import Takes, param
 from winnowlab.data.dataset import Dataset
 from winnowlab.data.matrix import Matrix, stored_cells
+from winnowlab.data.views.means import means_and_deviations
 from winnowlab.steps.base import Step, Transform
 from winnowlab.steps.by_column import ByColumn
 from winnowlab.steps.edits import dense, names_of, noted, numeric_columns, positions_of, with_cells
-from winnowlab.steps.summaries import means_and_deviations, ranges
+from winnowlab.steps.summaries import ranges
 
 _LARGEST = float(np.finfo(np.float64).max)
 

@@ -10,10 +10,11 @@ from winnowlab.core.errors import InputError, counted
 from winnowlab.core.jit import kernel
 from winnowlab.core.method import Takes, param
 from winnowlab.data.dataset import Dataset
+from winnowlab.data.views.tallies import level_weights
 from winnowlab.steps.base import Step, Transform
 from winnowlab.steps.by_column import ByColumn
 from winnowlab.steps.edits import dense, names_of, noted, numeric_columns, positions_of, with_cells
-from winnowlab.steps.summaries import Summary, level_weights, ranges, summarise
+from winnowlab.steps.summaries import Summary, ranges, summarise
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -88,7 +89,11 @@ class Smooth(Step, name="smooth"):
 
     def _bins(self, train: Dataset) -> tuple[Floats, Summary]:
         """Each column's edges, and a summary of each bin of each column."""
-        levels, starts, weights = train.codes.levels, train.codes.level_starts, level_weights(train)
+        levels, starts, weights = (
+            train.codes.levels,
+            train.codes.level_starts,
+            level_weights(train.codes, train.weights),
+        )
         lows, highs = (ends[:, None] for ends in ranges(train))
         # Dividing last puts an edge on 0.3, not just above it. The power of two keeps the product finite.
         edges = (lows / 4096 + (highs / 4096 - lows / 4096) * np.arange(self.bins + 1) / self.bins) * 4096
@@ -96,7 +101,8 @@ class Smooth(Step, name="smooth"):
         n_bins, bin_of_level = train.n_features * self.bins, levels.copy()
         numbers = np.arange(n_bins, dtype=np.float64).reshape(-1, self.bins)
         _replace_by_stairs(bin_of_level, starts, np.arange(train.n_features), edges[:, 1:-1].copy(), numbers)
-        return edges, summarise(levels, weights, bin_of_level.searchsorted(np.arange(n_bins + 1.0)))
+        bin_starts = bin_of_level.searchsorted(np.arange(n_bins + 1.0))
+        return edges, summarise(levels, level_weights(train.codes, train.weights), bin_starts)
 
 
 def _nearer_boundary(edges: Floats, lows: Floats, highs: Floats) -> tuple[Floats, Floats]:

@@ -4,14 +4,12 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from winnowlab.core.arrays import Indices, Ints
-from winnowlab.core.jit import helper, kernel
+from winnowlab.core.arrays import Ints
+from winnowlab.core.spans import number_spans
 
 # Weka's separators, and the NUL that stands between two texts here. No byte of a longer character is among them.
 _IS_LETTER = bytes(byte not in b"\0 \t\r\n.,;:'\"()?!" for byte in range(256))
-_GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Tokens(NamedTuple):
@@ -39,36 +37,7 @@ def tokenise(texts: Sequence[str], lowercase: bool) -> Tokens:
     corpus = (joined.lower() if lowercase else joined).encode(errors="surrogatepass")
     letters, is_letter = np.frombuffer(corpus, np.uint8), np.frombuffer(corpus.translate(_IS_LETTER), np.bool_)
     spans = (np.flatnonzero(is_letter[1:] != is_letter[:-1]) + 1).reshape(-1, 2)
-    words, distinct = np.empty(len(spans), np.int64), np.empty_like(spans)
-    n_words = _number_words(letters, spans, np.zeros(2 << len(spans).bit_length(), np.uint32), words, distinct)
-    lengths = np.diff(spans[:, 0].searchsorted(np.flatnonzero(letters == 0)))
-    return Tokens(words, np.arange(len(lengths)).repeat(lengths), distinct[:n_words], corpus)
-
-
-@kernel
-def _number_words(letters: NDArray[np.uint8], spans: Ints, slots: Indices, words: Ints, distinct: Ints) -> int:
-    """Number the spans by a hash table over the corpus's own bytes. A slot holds a word's number plus 1."""
-    n_words, mask = 0, np.uint64(len(slots) - 1)
-    for token in range(len(spans)):
-        word = letters[spans[token, 0] : spans[token, 1]]
-        digest = np.uint64(0)
-        for letter in word:
-            digest = (digest + np.uint64(letter)) * _GOLDEN_RATIO
-        slot = (digest >> np.uint64(32)) & mask
-        while slots[slot] and not _equal(word, letters[distinct[slots[slot] - 1, 0] : distinct[slots[slot] - 1, 1]]):
-            slot = (slot + np.uint64(1)) & mask
-        if not slots[slot]:
-            distinct[n_words, 0], distinct[n_words, 1] = spans[token, 0], spans[token, 1]
-            n_words += 1
-            slots[slot] = n_words
-        words[token] = slots[slot] - 1
-    return n_words
-
-
-@helper
-def _equal(left: NDArray[np.uint8], right: NDArray[np.uint8]) -> bool:
-    same, place = len(left) == len(right), 0
-    while same and place < len(left):
-        same = left[place] == right[place]
-        place += 1
-    return same
+    starts, stops = spans.T.copy()
+    firsts, words = number_spans(letters, starts, stops)
+    lengths = np.diff(starts.searchsorted(np.flatnonzero(letters == 0)))
+    return Tokens(words, np.arange(len(lengths)).repeat(lengths), spans.take(firsts, axis=0), corpus)

@@ -9,7 +9,7 @@ import numpy as np
 from winnowlab.core.arrays import Floats
 from winnowlab.core.seeds import generator
 from winnowlab.data.dataset import Dataset
-from winnowlab.data.linear import LinearView
+from winnowlab.data.views.linear import LinearView
 
 # How many chance deviations predictions must clear. The best of many models is tested, on folds that share training
 # rows, so noise clears even this about once in 50 tables.

@@ -5,12 +5,11 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from winnowlab.core.arrays import Floats, Ints
 from winnowlab.core.jit import helper, kernel
+from winnowlab.core.spans import Bytes, number_spans
 
-Bytes = NDArray[np.uint8]
 Converter = Callable[[str], float]
 
 NEWLINE, SPACE, COMMA, PERCENT, OPEN, CLOSE, QUOTE, APOSTROPHE, BACKSLASH = b"\n ,%{}\"'\\"
@@ -49,10 +48,8 @@ class Tokens(NamedTuple):
 
     def distinct(self, tokens: Ints) -> tuple[list[str], Ints]:
         """The different spellings among these tokens, and which of them each token has."""
-        slots = np.full(2 << len(tokens).bit_length(), -1)
-        firsts, which = np.empty(len(tokens), np.int64), np.empty(len(tokens), np.int64)
         starts, ends = self.starts.take(tokens), self.ends.take(tokens)
-        firsts = firsts[: _intern(self.text, starts, ends, slots, firsts, which)]
+        firsts, which = number_spans(self.text, starts, ends)
         text = self.text.data
         spans = zip(starts[firsts].tolist(), ends[firsts].tolist(), strict=True)
         return [str(text[start:end], "utf-8") for start, end in spans], which
@@ -195,32 +192,3 @@ def _product_error(left: float, right: float, product: float) -> float:
     right_high = right * 134217729.0 - (right * 134217729.0 - right)
     left_low, right_low = left - left_high, right - right_high
     return left_high * right_high - product + left_high * right_low + left_low * right_high + left_low * right_low
-
-
-@kernel
-def _intern(text: Bytes, starts: Ints, ends: Ints, slots: Ints, firsts: Ints, which: Ints) -> int:
-    """Number the spans by their bytes, through a hash table, so that Python decodes each spelling only once."""
-    count = 0
-    for span in range(len(starts)):
-        start, length, digest = starts[span], ends[span] - starts[span], 0
-        for at in range(start, start + length):
-            digest = (digest + _byte(text, at)) * 0x2545F4914F6CDD1D
-        slot = (digest >> 24) & (len(slots) - 1)
-        while slots[slot] >= 0:
-            other = firsts[slots[slot]]
-            if ends[other] - starts[other] == length and _same(text, start, starts[other], length):
-                break
-            slot = (slot + 1) & (len(slots) - 1)
-        if slots[slot] < 0:
-            slots[slot], firsts[count] = count, span
-            count += 1
-        which[span] = slots[slot]
-    return count
-
-
-@helper
-def _same(text: Bytes, one: int, other: int, length: int) -> bool:
-    offset = 0
-    while offset < length and _byte(text, one + offset) == _byte(text, other + offset):
-        offset += 1
-    return offset == length

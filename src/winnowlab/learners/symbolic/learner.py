@@ -10,7 +10,7 @@ import numpy as np
 from winnowlab.core.arrays import Floats, Ints
 from winnowlab.core.subsets import Moves
 from winnowlab.data.dataset import Dataset
-from winnowlab.learners.base import Learner, SubsetPredictor
+from winnowlab.learners.base import SubsetLearner, SubsetPredictor, baseline
 from winnowlab.learners.symbolic.memo import Memo, blank_memo
 
 # What a step of a kernel returns in place of its result when the model has outgrown its arrays.
@@ -37,21 +37,17 @@ class Subsets(NamedTuple):
 Fitter = Callable[[Subsets, Memo, int, Floats], int]
 
 
-class SymbolicLearner(Learner):
+class SymbolicLearner(SubsetLearner):
     answer_type: ClassVar[np.dtype[Any]]  # of its memo
 
     @abstractmethod
     def fitter(self, train: Dataset, test: Dataset, seed: int) -> Fitter:
         """Do the work that all subsets share."""
 
-    def probabilities(self, train: Dataset, test: Dataset, seed: int) -> Floats:
-        every_column = Moves.of(np.arange(train.n_features), [[]])
-        return np.asarray(self.subset_predictor(train, test, seed)(every_column)[0])
-
     def subset_predictor(self, train: Dataset, test: Dataset, seed: int) -> SubsetPredictor:
         fit = self.fitter(train, test, seed)
         n_rows, n_columns, cells_per_column = test.n_rows, train.n_features, train.codes.matrix.cells_per_column
-        shares = train.class_weights / train.weights.sum()
+        shares = baseline(train, 1)[0]
         idle_memos: collections.deque[Memo] = collections.deque()
 
         def predict(moves: Moves) -> Floats:

@@ -6,10 +6,10 @@ from scipy.special import betainc, chdtrc, stdtr
 from winnowlab.core.arrays import Flags, Floats
 from winnowlab.core.jit import kernel
 from winnowlab.data.dataset import Dataset
-from winnowlab.data.even_bins import midranks, outcome_codes
 from winnowlab.data.matrix import Matrix, stored_cells, stored_rows
-from winnowlab.data.moments import Measured, moments_by_class, overall_moments
-from winnowlab.data.outcome_moments import outcome_correlations
+from winnowlab.data.views.even_bins import midranks, outcome_codes
+from winnowlab.data.views.moments import Measured, moments_by_class, overall_moments
+from winnowlab.data.views.outcome_moments import outcome_correlations, scaled_outcome
 from winnowlab.rankers.hypotheses.tables import Tables
 
 # Beyond this skewness of a gap between means, the tails of Welch's t are several times too heavy.
@@ -77,12 +77,6 @@ def p_of_unexplained(share: Floats, n_rows: Floats, n_means: Floats | int) -> Fl
     return np.where((n_rows > n_means) & (n_means > 1), p, np.nan)
 
 
-def scaled_outcome(data: Dataset) -> Floats:
-    """Centred, and with a range of 1."""
-    scaled = (data.outcome - data.outcome[0]) / (np.ptp(data.outcome) or 1.0)
-    return np.asarray(scaled - np.average(scaled, weights=data.weights))
-
-
 def _share_of_squares(data: Dataset) -> Floats:
     """How much of a numeric target's sum of squares lies among the rows in which each column is known."""
     shares, target = np.ones(data.n_features), scaled_outcome(data)
@@ -95,7 +89,7 @@ def _share_of_squares(data: Dataset) -> Floats:
 
 @kernel
 def _sum_cubes(values: Matrix, weights: Floats, measured: Measured, cubes: Floats) -> None:
-    """Of the known values' distances from their mean. A sparse column's zeros lie at its origin."""
+    """The cubed distances of each column's known values from their mean. Unstored zeros come in as one term."""
     for column in range(len(cubes)):
         cells, rows = stored_cells(values, column), stored_rows(values, column)
         mean, unstored, total = measured.moments.means[0, column], measured.moments.weights[0, column], 0.0

@@ -5,7 +5,7 @@ from scipy.special import chdtrc
 
 from winnowlab.core.arrays import Floats
 from winnowlab.data.dataset import Dataset
-from winnowlab.data.moments import moments_by_class
+from winnowlab.data.views.moments import moments_by_class
 from winnowlab.rankers.hypotheses.means import p_of_unexplained
 from winnowlab.rankers.outcome_ranks import Pairs, count_pairs
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from winnowlab.core.arrays import Floats, Ints
 from winnowlab.data.dataset import Dataset, exact_weights
+from winnowlab.data.views.outcome_moments import scaled_outcome
 from winnowlab.rankers.evidence import Hypothesis, Verdict
 from winnowlab.rankers.hypotheses import means, ranks
 from winnowlab.rankers.hypotheses.tables import Tables
@@ -60,7 +61,7 @@ def _as_observations(data: Dataset) -> Dataset:
         return data
     groups = None if data.groups is None else np.unique(data.groups, return_inverse=True)[1]
     as_counts = by_row = by_group = 0.0
-    for target in [means.scaled_outcome(data)] if data.target.numeric else [data.y == c for c in np.unique(data.y)]:
+    for target in [scaled_outcome(data)] if data.target.numeric else [data.y == c for c in np.unique(data.y)]:
         gaps = target - np.average(target, weights=weights)
         as_counts += (weights * gaps * gaps).sum()
         by_row += ((weights * gaps) ** 2).sum()

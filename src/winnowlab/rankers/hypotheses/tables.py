@@ -10,11 +10,10 @@ import numpy as np
 from scipy.special import chdtrc, gammaln, xlogy
 
 from winnowlab.core.arrays import Flags, Floats, Indices, Ints
-from winnowlab.core.jit import kernel
 from winnowlab.data.codes import Codes
 from winnowlab.data.dataset import Dataset
-from winnowlab.data.even_bins import even_bins, target_bins
-from winnowlab.data.tallies import blank_table, tally
+from winnowlab.data.views.even_bins import even_bins, target_bins
+from winnowlab.data.views.tallies import tally_levels
 
 _BINS = 5
 # Cochran's rule: with a smaller expected count than this, the G statistic strays from its distribution.
@@ -37,10 +36,8 @@ class Tables(NamedTuple):
 
     @classmethod
     def tallied(cls, bins: Codes, classes: Indices, weights: Floats) -> "Tables":
-        totals, n_columns = np.bincount(classes, weights).astype(np.float64), len(bins.level_counts)
-        counts = np.empty((len(bins.levels), len(totals)))
-        _tally_all(bins, classes, weights, totals, blank_table(bins, len(totals)), counts)
-        return cls(counts, np.repeat(np.arange(n_columns), bins.level_counts), n_columns)
+        n_columns = len(bins.level_counts)
+        return cls(tally_levels(bins, classes, weights), np.repeat(np.arange(n_columns), bins.level_counts), n_columns)
 
     def by_column(self, of_lines: Floats | Flags) -> Floats:
         return np.bincount(self.columns, of_lines, self.n_columns).astype(np.float64)
@@ -71,11 +68,3 @@ class Tables(NamedTuple):
     def _margins(self) -> tuple[Floats, Floats, Floats]:
         in_class = np.stack([self.by_column(of_class) for of_class in self.counts.T], axis=1)
         return self.counts.sum(axis=1), in_class, in_class.sum(axis=1)
-
-
-@kernel
-def _tally_all(bins: Codes, classes: Indices, weights: Floats, totals: Floats, table: Floats, counts: Floats) -> None:
-    for column in range(len(bins.zero_codes)):
-        for line in range(tally(bins, column, classes, weights, totals, table)):
-            for place in range(len(totals)):
-                counts[bins.level_starts[column] + line, place] = table[line, place]

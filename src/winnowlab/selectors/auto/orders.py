@@ -8,7 +8,7 @@ import numpy as np
 from winnowlab.core.arrays import Floats, Ints
 from winnowlab.core.seeds import derive
 from winnowlab.data.dataset import Dataset
-from winnowlab.data.linear import LinearView
+from winnowlab.data.views.linear import LinearView
 from winnowlab.rankers.elimination import elimination_order
 from winnowlab.selectors.base import forced_first
 from winnowlab.selectors.trials import thinned

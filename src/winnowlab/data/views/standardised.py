@@ -1,0 +1,121 @@
+"""Products of a table's encoded and standardised columns, without filling the zeros of sparse ones."""
+
+import itertools
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from winnowlab.core.arrays import Floats, Ints
+from winnowlab.data.dataset import Dataset
+from winnowlab.data.views.encoding import Encoding
+
+_MOST_DENSE_LABELS = 32
+
+
+class _Block(NamedTuple):
+    """Some of the outputs. Their values are `cells`, less the outer product of `offsets` and the row scales."""
+
+    outputs: Ints
+    cells: Any  # outputs x rows, in a NumPy or a SciPy array
+    offsets: Floats
+
+
+class Standardised(NamedTuple):
+    """Stands for a matrix of outputs x rows, in a dense block and a sparse one that is centred only in products."""
+
+    blocks: tuple[_Block, ...]
+    row_scales: Floats
+
+    @classmethod
+    def of(cls, data: Dataset, encoding: Encoding, row_scales: Floats) -> "Standardised":
+        offsets = encoding.means / encoding.deviations
+        # An output whose mean exceeds its deviation is more than half full, and centring it late would cancel.
+        is_dense = (np.abs(offsets) > 1) | (not data.sparse) & (
+            data.label_counts[encoding.sources] <= _MOST_DENSE_LABELS
+        )
+        dense, sparse, blocks = np.flatnonzero(is_dense), np.flatnonzero(~is_dense), []
+        if len(dense):
+            columns = encoding.take(dense).columns(data.values, standardise=True)
+            blocks.append(_Block(dense, np.multiply(columns, row_scales, out=columns), np.zeros(len(dense))))
+        if len(sparse):
+            packed = encoding.take(sparse).sparse(data.values, scaled=True)
+            packed.data *= row_scales[packed.indices]
+            blocks.append(_Block(sparse, packed.T, offsets[sparse]))
+        return cls(tuple(blocks), row_scales)
+
+    @classmethod
+    def to_length_one(cls, data: Dataset, encoding: Encoding) -> "Standardised":
+        """Of the rows that the encoding was fitted on, scaled so that `products` are weighted correlations."""
+        total = data.weights.sum()
+        n_rows = max(total, data.n_rows, 2)
+        return cls.of(data, encoding, np.sqrt(data.weights / total * n_rows / (n_rows - 1)))
+
+    @property
+    def n_outputs(self) -> int:
+        return sum(len(block.outputs) for block in self.blocks)
+
+    def take(self, outputs: Ints) -> "Standardised":
+        blocks = []
+        for block in self.blocks:
+            places = np.minimum(block.outputs.searchsorted(outputs), len(block.outputs) - 1)
+            found = np.flatnonzero(block.outputs[places] == outputs)
+            if len(found):
+                blocks.append(_Block(found, block.cells[places[found]], block.offsets[places[found]]))
+        return self._replace(blocks=tuple(blocks))
+
+    def reweighted(self, weights: Floats) -> "Standardised":
+        """Of a matrix with equal row scales: centred anew, so that `products` are sums under these row weights."""
+        roots = np.sqrt(weights)
+        blocks = (_Block(outputs, cells * roots, cells @ weights / weights.sum()) for outputs, cells, _ in self.blocks)
+        return Standardised(tuple(blocks), roots)
+
+    def condensed(self, shares: Floats, response: Floats) -> tuple["Standardised", Floats]:
+        """Two rows for each output and for the response, whose covariances are those of all rows under these shares."""
+        centred = self.reweighted(shares)
+        gaps = (response - shares @ response) * centred.row_scales
+        across = centred.combine_rows(gaps[:, np.newaxis])
+        sizes, directions = np.linalg.eigh(np.block([[centred.products(centred), across], [across.T, gaps @ gaps]]))
+        half = directions * np.sqrt(sizes.clip(min=0) * len(sizes))
+        cells = np.hstack((half, -half))
+        block = _Block(np.arange(self.n_outputs), cells[:-1], np.zeros(self.n_outputs))
+        return Standardised((block,), np.ones(cells.shape[1])), cells[-1]
+
+    def products(self, other: "Standardised") -> Floats:
+        """Outputs x the other's outputs. Both must be of the rows that the encoding was fitted on."""
+        result = np.empty((self.n_outputs, other.n_outputs))
+        for first, second in itertools.product(self.blocks, other.blocks):
+            part = _filled(first.cells @ second.cells.T)
+            if first.offsets.any() and second.offsets.any():
+                part -= np.outer(first.offsets * (self.row_scales @ self.row_scales), second.offsets)
+            if part.shape == result.shape:
+                return part
+            result[np.ix_(first.outputs, second.outputs)] = part
+        return result
+
+    def row_products(self) -> Floats:
+        """Rows x rows."""
+        result = np.zeros((len(self.row_scales), len(self.row_scales)))
+        for _, cells, offsets in self.blocks:
+            result += _filled(cells.T @ cells)
+            centring = np.outer(cells.T @ offsets - (offsets @ offsets) / 2 * self.row_scales, self.row_scales)
+            result -= centring + centring.T
+        return result
+
+    def combine_rows(self, factors: Floats) -> Floats:
+        """The matrix times rows x k factors."""
+        result = np.empty((self.n_outputs, factors.shape[1]))
+        for outputs, cells, offsets in self.blocks:
+            result[outputs] = cells @ factors - np.outer(offsets, self.row_scales @ factors)
+        return result
+
+    def combine_outputs(self, factors: Floats) -> Floats:
+        """The transpose times outputs x k factors."""
+        result = np.zeros((len(self.row_scales), factors.shape[1]))
+        for outputs, cells, offsets in self.blocks:
+            own = factors if len(self.blocks) == 1 else factors[outputs]
+            result += cells.T @ own - np.outer(self.row_scales, offsets @ own)
+        return result
+
+
+def _filled(product: Any) -> Floats:
+    return np.asarray(product if isinstance(product, np.ndarray) else product.toarray())

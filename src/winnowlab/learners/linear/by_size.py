@@ -1,0 +1,73 @@
+"""Sending each move to the solver that suits its size."""
+
+import functools
+from collections.abc import Callable
+from typing import Protocol
+
+import numpy as np
+
+from winnowlab.core.arrays import Floats, Ints
+from winnowlab.core.subsets import Moves
+from winnowlab.data.dataset import Dataset
+from winnowlab.data.views.encoding import Encoding
+
+# Columns are made dense if they then have this many cells at most, or this many for each that is not 0.
+_FEW_CELLS = 1 << 22
+_MOST_GROWTH = 8
+
+
+class Held(Protocol):
+    """Encoded columns that are held dense, for fitting many small subsets of them."""
+
+    def predict(self, moves: Moves, reach: int, /) -> Floats:
+        """No parent, with what a move adds, has more than `reach` outputs."""
+
+
+class BySize:
+    """Subsets of up to `most_solved` outputs are fitted on what `hold` gives, and each other one by `predict_wide`."""
+
+    def __init__(
+        self,
+        train: Dataset,
+        encoding: Encoding,
+        most_solved: int,
+        hold: Callable[[Encoding], Held],
+        predict_wide: Callable[[Encoding], Floats],
+    ) -> None:
+        self._encoding, self._hold, self._predict_wide = encoding, hold, predict_wide
+        self._widths = np.bincount(encoding.sources, minlength=train.n_features)
+        cells = _FEW_CELLS
+        if len(encoding.sources) * train.n_rows > cells:
+            cells = max(cells, _MOST_GROWTH * int(np.count_nonzero(train.values.cells)))
+        self._most_held = cells // train.n_rows
+        self._most_solved = min(self._most_held, most_solved)
+        self._hold_all = functools.cache(functools.partial(hold, encoding))
+
+    def predict(self, moves: Moves) -> Floats:
+        """Shape (fits, moves, test rows). Moves are halved until their columns can be held, and each be solved."""
+        n_outputs = len(self._encoding.sources)
+        if n_outputs <= self._most_solved:
+            return self._hold_all().predict(moves, n_outputs)
+        reach = int(self._widths[moves.parent].sum() + self._changes(moves, 0).max(initial=0))
+        if reach <= self._most_solved and n_outputs <= self._most_held:
+            return self._hold_all().predict(moves, reach)
+        is_used = np.isin(self._encoding.sources, np.concatenate((moves.parent, moves.flips)))
+        used = self._encoding.take(np.flatnonzero(is_used))
+        if reach <= self._most_solved and len(used.sources) <= self._most_held:
+            return self._hold(used).predict(moves, reach)
+        if moves.n_moves > 1:
+            halves = moves.between(0, moves.n_moves // 2), moves.between(moves.n_moves // 2, moves.n_moves)
+            return np.concatenate([self.predict(half) for half in halves], axis=1)
+        if len(moves.parent):
+            return self.predict(Moves.of([], [moves.subset(0)]))
+        return self._predict_wide(used)[:, np.newaxis]
+
+    def sizes(self, moves: Moves) -> Ints:
+        """How many outputs each move's subset has."""
+        return np.asarray(self._widths[moves.parent].sum() + self._changes(moves, -1))
+
+    def _changes(self, moves: Moves, if_removed: int) -> Ints:
+        """For each move, the outputs that it adds, plus those that it removes times `if_removed`."""
+        signed = self._widths.copy()
+        signed[moves.parent] *= if_removed
+        return np.diff(np.concatenate(([0], signed[moves.flips].cumsum()))[moves.starts])

@@ -1,0 +1,59 @@
+"""Ridge regression, for numbers and for classes."""
+
+import functools
+
+import numpy as np
+
+from winnowlab.core.arrays import Floats
+from winnowlab.core.method import Takes, param
+from winnowlab.core.subsets import Moves
+from winnowlab.data.dataset import Dataset
+from winnowlab.data.views.encoding import Encoding
+from winnowlab.learners.base import SubsetLearner, SubsetPredictor, baseline
+from winnowlab.learners.linear.by_size import BySize
+from winnowlab.learners.margins import shares_of_margins
+from winnowlab.learners.ridge.solvers import HeldColumns, Problem, fit_coefficients, predict_wide
+
+# Up to so many encoded columns, subsets share a factorisation; the first figure holds even with fewer rows.
+_FEW_COLUMNS, _MOST_FACTORED = 128, 1024
+
+
+class Ridge(SubsetLearner, name="ridge"):
+    """Least squares on standardised columns, with an L2 penalty. The mean or the mode fills missing values.
+
+    Classes are fitted as 1 against -1 for the rest. Their scores order rows, but are not calibrated.
+    """
+
+    takes = Takes.ANY_TARGET
+
+    alpha: float = param(default=1.0, above=0, doc="The strength of the penalty.")
+
+    def subset_predictor(self, train: Dataset, test: Dataset, seed: int) -> SubsetPredictor:
+        problem, classes = Problem.of(train, test, _targets(train), self.alpha), np.flatnonzero(train.class_weights)
+        solvers = functools.partial(HeldColumns.of, problem), functools.partial(predict_wide, problem)
+        most_factored = max(_FEW_COLUMNS, min(train.n_rows, _MOST_FACTORED))
+        solver = BySize(train, Encoding.fit(train).varying(), most_factored, *solvers)
+
+        def predict(moves: Moves) -> Floats:
+            if train.target.numeric:
+                return solver.predict(moves).transpose(1, 2, 0)
+            shares = np.zeros((moves.n_moves, test.n_rows, train.n_classes))
+            if len(classes) > 1:
+                shares[:, :, classes] = shares_of_margins(solver.predict(moves).transpose(1, 2, 0))
+            shares[(len(classes) == 1) | (solver.sizes(moves) == 0)] = baseline(train, test.n_rows)
+            return shares
+
+        return predict
+
+    def coefficients(self, train: Dataset) -> tuple[Encoding, Floats]:
+        """On standardised columns, with shape (outputs, one or more)."""
+        encoding = Encoding.fit(train).varying()
+        return encoding, fit_coefficients(Problem.of(train, train, _targets(train), self.alpha), encoding)
+
+
+def _targets(train: Dataset) -> Floats:
+    """A row for each fit. Of two classes, the first is the second's mirror, and needs none."""
+    if train.target.numeric:
+        return train.outcome[np.newaxis]
+    classes = np.flatnonzero(train.class_weights)
+    return np.where(train.y == (classes[1:] if len(classes) == 2 else classes)[:, np.newaxis], 1.0, -1.0)

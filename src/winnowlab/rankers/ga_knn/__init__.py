@@ -1,0 +1,1 @@
+"""GA/KNN: a genetic `search` for subsets of high `fitness`."""

@@ -7,12 +7,11 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from winnowlab.core.arrays import Ints
+from winnowlab.core.arrays import Floats, Ints
 from winnowlab.core.errors import counted
 from winnowlab.core.method import Takes, param
 from winnowlab.data.copies import with_copies_grouped
 from winnowlab.data.dataset import Dataset
-from winnowlab.rankers.elimination import scores_by_place
 from winnowlab.searches.budget import BudgetSpent
 from winnowlab.selectors.auto.evidence import Evidence
 from winnowlab.selectors.auto.orders import ORDERS, Orders
@@ -20,7 +19,7 @@ from winnowlab.selectors.auto.sample import sampled
 from winnowlab.selectors.base import FORCED, Choice, SelectionMethod, SizeCurve, forced_columns
 from winnowlab.selectors.cv_size import TOO_FEW_ROWS, Tried, candidate_sizes, size_without_signal, standard_errors
 from winnowlab.selectors.sizes import Size, check_room, check_share, count_of
-from winnowlab.selectors.trials import Trials
+from winnowlab.selectors.trials import Trials, thinned
 from winnowlab.validation.context import Context
 
 _USUAL_ORDER, *_RIVAL_ORDERS = ORDERS
@@ -28,6 +27,7 @@ _USUAL_ORDER, *_RIVAL_ORDERS = ORDERS
 _LEAD_OF_A_RIVAL, _LEAD_OF_THE_DOUBTFUL = 1.0, 2.0
 # Where every column beats the shadows, dropping fewer than this share of them is not worth a slip of the folds.
 _LEAST_SAVING = 0.3
+_FEWEST_SCORED = 64
 
 
 class Auto(SelectionMethod, name="auto"):
@@ -62,8 +62,15 @@ class Auto(SelectionMethod, name="auto"):
         reasons[run.forced] = FORCED
         sample = "" if rows is data else f", on a sample of {counted(rows.n_rows, 'row')}"
         summary = f"Ranked the columns by {ORDERS[order_name]}{sample}. Kept {count or 'none'}: {why}."
-        scores = scores_by_place(order[~rows.constant[order]], data.n_features)
+        scores = _importances(rows, order[: max(2 * count, _FEWEST_SCORED)], context.seed)
         return Choice(np.sort(order[:count]), reasons.tolist(), scores, summary, curve=curve)
+
+
+def _importances(data: Dataset, leading: Ints, seed: int) -> Floats:
+    """Of the leading columns in one forest, so that kept and dropped ones can be compared. The others have 0."""
+    scores, leading = np.zeros(data.n_features), np.sort(leading)
+    scores[leading] = np.maximum(thinned(data).importances(data.take_columns(leading), seed), 0)
+    return scores
 
 
 class _Decision(NamedTuple):

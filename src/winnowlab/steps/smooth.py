@@ -89,11 +89,7 @@ class Smooth(Step, name="smooth"):
 
     def _bins(self, train: Dataset) -> tuple[Floats, Summary]:
         """Each column's edges, and a summary of each bin of each column."""
-        levels, starts, weights = (
-            train.codes.levels,
-            train.codes.level_starts,
-            level_weights(train.codes, train.weights),
-        )
+        levels, starts = train.codes.levels, train.codes.level_starts
         lows, highs = (ends[:, None] for ends in ranges(train))
         # Dividing last puts an edge on 0.3, not just above it. The power of two keeps the product finite.
         edges = (lows / 4096 + (highs / 4096 - lows / 4096) * np.arange(self.bins + 1) / self.bins) * 4096

@@ -17,7 +17,7 @@ from winnowlab.core.frames import make_frame
 from winnowlab.files.atomic import PathLike, check_outputs, made_folder, write_text
 from winnowlab.reports.comparison_tables import standing_sentences
 from winnowlab.reports.display import Block, Grid, plain
-from winnowlab.reports.study_parts import contrast_sentence, watched_grid, with_study_parts
+from winnowlab.reports.study_parts import contrast_sentence, verdict_grid, watched_grid, with_study_parts
 from winnowlab.reports.write import check_report
 from winnowlab.studies.export import as_json, prediction_frames, result_columns, write_predictions
 from winnowlab.studies.plan import Plan
@@ -100,6 +100,8 @@ class Comparison(Reported):
             yield from notes
             if (watched := watched_grid(collection)).rows:
                 yield watched
+        if self.summary.diagnoses:
+            yield verdict_grid(self.summary)
         yield from map(contrast_sentence, self.summary.contrasts)
         yield from (f"Data: {credit}." for credit in self.summary.credits)
         if self.summary.optimistic:

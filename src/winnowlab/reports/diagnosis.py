@@ -86,7 +86,12 @@ def diagnosis_page(found: Findings, source: str, about: str, notices: Sequence[s
         Table("curve", "The score at each size", "", lambda: curve_grid(found), folded=True),
     )
     columns: list[Chart | Table] = [
-        Chart("scores", "Scores", "Ranked once more, on all rows.", scores),
+        Chart(
+            "scores",
+            "Scores",
+            "Ranked once more, on all rows." if found.by_split is None else "Means over the splits.",
+            scores,
+        ),
         Table("ranking", "The whole ranking", "", lambda: ranking(0), folded=True),
     ]
     if found.suspects:

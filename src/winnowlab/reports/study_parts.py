@@ -5,10 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from winnowlab.core.errors import counted, listing
+from winnowlab.reports.diagnosis import conclusions, diagnosis_page
 from winnowlab.reports.display import Grid
 from winnowlab.reports.labels import OPTIMISTIC
 from winnowlab.reports.outline import Page, Section, Table
-from winnowlab.studies.summary import CollectionSummary, Contrast, Place, Summary
+from winnowlab.studies.summary import CollectionSummary, Contrast, DataDiagnosis, Place, Summary
 
 
 def with_study_parts(page: Page, summary: Summary) -> Page:
@@ -23,7 +24,12 @@ def with_study_parts(page: Page, summary: Summary) -> Page:
     if summary.credits:
         credits = [Section("Whose data it is", [f"{credit}." for credit in summary.credits])]
         page = page._replace(sections=[*page.sections, *credits])
-    return page._replace(conclusions=[*page.conclusions, *sentences], sections=[*sections, *page.sections])
+    verdicts = [f"{_named(one, summary)}: {conclusions(one.findings)[0]}" for one in summary.diagnoses]
+    if summary.diagnoses:
+        table = Table("verdicts", "What each curve says", "", lambda: verdict_grid(summary))
+        sections[:0] = [Section("Diagnoses", [table]), *(_diagnosis_section(one, summary) for one in summary.diagnoses)]
+        verdicts.insert(0, _verdicts_sentence(summary))
+    return page._replace(conclusions=[*verdicts, *page.conclusions, *sentences], sections=[*sections, *page.sections])
 
 
 def contrast_sentence(contrast: Contrast) -> str:
@@ -48,6 +54,37 @@ def watched_grid(collection: CollectionSummary) -> Grid:
         if data.n_watched
     ]
     return Grid(("Data", "Method", "Learner", "Columns kept", "Watched kept", "Of"), rows)
+
+
+def verdict_grid(summary: Summary) -> Grid:
+    rows = [
+        (_named(one, summary), found.verdict, found.peak, len(found.ranked), found.mean_at(found.peak), found.means[-1])
+        for one in summary.diagnoses
+        for found in [one.findings]
+    ]
+    measure = summary.measures[0]
+    return Grid(("Data", "Curve", "Peak", "Columns", f"{measure} at the peak", "With all"), rows)
+
+
+def _named(diagnosis: DataDiagnosis, summary: Summary) -> str:
+    learner = diagnosis.findings.learner * (len(summary.learners) > 1)
+    return ", ".join(filter(None, (diagnosis.collection, diagnosis.data, learner)))
+
+
+def _verdicts_sentence(summary: Summary) -> str:
+    falling = [_named(one, summary) for one in summary.diagnoses if one.findings.suspects]
+    return f"Noisy columns are suspected in {listing(falling)}." if falling else "No curve clearly falls."
+
+
+def _diagnosis_section(diagnosis: DataDiagnosis, summary: Summary) -> Section:
+    found, name = diagnosis.findings, _named(diagnosis, summary)
+    page = diagnosis_page(found, diagnosis.data, "", ())
+    parts = [" ".join(page.conclusions), *(part for section in page.sections for part in section.parts)]
+    if (by_split := found.by_split) is not None:
+        header = ("Column", *(f"Split {number + 1}" for number in range(len(by_split))))
+        rows = list(zip(found.ranked, *by_split.tolist(), strict=True))
+        parts.append(Table("runs", "The scores in each split", "", lambda: Grid(header, rows), folded=True))
+    return Section(name, parts, name)
 
 
 def _overview(summary: Summary, collection: CollectionSummary) -> Iterator[Table]:

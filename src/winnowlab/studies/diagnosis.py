@@ -14,7 +14,7 @@ from winnowlab.core.seeds import generator
 from winnowlab.core.subsets import Moves
 from winnowlab.core.ties import rounded
 from winnowlab.data.dataset import Dataset
-from winnowlab.rankers.base import Ranker
+from winnowlab.rankers.base import Ranker, Ranking
 from winnowlab.selectors.base import forced_columns, forced_first
 from winnowlab.selectors.cv_size import candidate_sizes
 from winnowlab.selectors.held_out import Fold
@@ -56,6 +56,8 @@ class Findings:
     ranked: tuple[str, ...]  # on all rows, the best first
     scores: Floats  # the ranker's, in that order
     notices: tuple[str, ...]
+    # With `over_splits`, each split's scores in the order of `ranked`; `scores` are then their means.
+    by_split: Floats | None = None
 
     @property
     def suspects(self) -> tuple[str, ...]:
@@ -93,8 +95,12 @@ def diagnose_data(
     steps: Sequence[Step] = (),
     test: Dataset | None = None,
     sizes: Sizes = "auto",
+    over_splits: bool = False,
 ) -> Findings:
-    """Steps and the ranking are made anew from each split's training rows."""
+    """Steps and the ranking are made anew from each split's training rows.
+
+    The columns are listed as they rank on all rows or, with `over_splits`, by their mean score in the splits.
+    """
     splits = resampling.checked(data, test, context.seed).splits(data, test, context.seed)
     prepared, _ = fit_steps(steps, data, context.seed)
     check_has_columns(prepared)
@@ -102,15 +108,20 @@ def diagnose_data(
     prepared.check_taken_by(context.learner)
     forced = forced_columns(prepared, context)
     counts = _counts(sizes, max(len(forced), 1), prepared.n_features)
-    ranking = ranker.rank(prepared, context)
-    order = forced_first(ranking.order, forced)
+    split_scores: dict[tuple[int, int], list[float]] = {}
 
     def predict(split: Split) -> HeldOut:
         fold = Fold.of_test_set(data, test, context, split.repeat) if test else Fold.of(data, split, context)
-        return _predict_each_size(fold, ranker, steps, counts)
+        held_out, scores = _predict_each_size(fold, ranker, steps, counts)
+        if over_splits:
+            split_scores[split.repeat, split.fold] = [scores.get(name, 0.0) for name in prepared.names]
+        return held_out
 
     tested = test or data
     curves, notices = _measured(predict, splits, tested, context)
+    by_split = np.array([split_scores[split] for split in sorted(split_scores)])
+    ranking = Ranking.of(by_split.mean(axis=0), prepared.constant) if over_splits else ranker.rank(prepared, context)
+    order = forced_first(ranking.order, forced)
     errors, merits = curves.errors(), rounded(context.measure.sign * curves.means)
     peak = 1 + int(np.nan_to_num(merits[1:], nan=-np.inf).argmax())
     losses, loss_errors = merits[peak] - merits, rounded(curves.errors(against=peak))
@@ -132,6 +143,7 @@ def diagnose_data(
         ranked=tuple(prepared.names[column] for column in order.tolist()),
         scores=ranking.scores[order],
         notices=(*prepared.notices, *context.notices, *notices),
+        by_split=by_split[:, order] if over_splits else None,
     )
 
 
@@ -160,19 +172,23 @@ def _counts(sizes: Sizes, fewest: int, most: int) -> Ints:
     return counts
 
 
-def _predict_each_size(fold: Fold, ranker: Ranker, steps: Sequence[Step], counts: Ints) -> HeldOut:
-    """The predictions with no columns, and then at each size, along a first axis."""
+def _predict_each_size(
+    fold: Fold, ranker: Ranker, steps: Sequence[Step], counts: Ints
+) -> tuple[HeldOut, dict[str, float]]:
+    """The predictions with no columns, and then at each size, along a first axis; and the columns' scores."""
     (train, transforms), test, context = fit_steps(steps, fold.train, fold.context.seed), fold.test, fold.context
     for transform in transforms:
         test = transform.apply(test)
-    order = forced_first(ranker.rank(train, context).order, forced_columns(train, context))
+    ranking = ranker.rank(train, context)
+    order = forced_first(ranking.order, forced_columns(train, context))
+    scores = dict(zip(train.names, ranking.scores.tolist(), strict=True))
     nothing = context.learner.predict(train.take_columns([]), test.take_columns([]), context.seed)
     if train.n_features == 0:
-        return HeldOut(Truth.of(fold.test), np.array([nothing] * (len(counts) + 1)))
+        return HeldOut(Truth.of(fold.test), np.array([nothing] * (len(counts) + 1))), scores
     # A step may leave this split more columns than all rows have; the last size is all of them still.
     prefixes = Moves.of([], [*(np.sort(order[:count]) for count in counts[:-1]), np.sort(order)])
     by_size = context.learner.subset_predictor(train, test, context.seed)(prefixes)
-    return HeldOut(Truth.of(fold.test), np.concatenate((nothing[np.newaxis], by_size)))
+    return HeldOut(Truth.of(fold.test), np.concatenate((nothing[np.newaxis], by_size))), scores
 
 
 def _measured(

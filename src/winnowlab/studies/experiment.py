@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from winnowlab.data.dataset import Dataset
 from winnowlab.learners.base import Learner
+from winnowlab.rankers.base import Ranker
 from winnowlab.steps.base import Step
 from winnowlab.studies.digests import digest
 from winnowlab.studies.resampling import Resampling
@@ -36,6 +37,8 @@ class Experiment:
     keep: tuple[str, ...]
     seed: int
     cells: Mapping[tuple[int, int], str]  # by the numbers of the variant and the learner
+    context_digest: str  # of all that a result depends on, but the split, the method and the learner
+    diagnosed_by: Ranker | None
 
     @property
     def title(self) -> str:

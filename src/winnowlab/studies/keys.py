@@ -24,6 +24,7 @@ class DataSettings(LoadOptions, total=False):
     bootstrap: int
     test: Any
     test_labels: str | Path
+    diagnose: Any
 
 
 class MethodSettings(TypedDict, total=False):

@@ -4,10 +4,13 @@ import dataclasses
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from winnowlab.catalog.resolve import resolve
 from winnowlab.core.errors import InputError
 from winnowlab.data.loading.load import LoadOptions
 from winnowlab.learners.base import Learner
+from winnowlab.rankers.base import Ranker
 from winnowlab.selectors.pipeline import check_method
+from winnowlab.steps.run import fit_steps
 from winnowlab.studies.digests import data_digest, digest, method_digest
 from winnowlab.studies.experiment import Experiment
 from winnowlab.studies.keys import Faults
@@ -67,6 +70,8 @@ def make_experiment(
                 for variant_number, variant in enumerate(variants)
                 for learner_number, learner in enumerate(learner_digests)
             },
+            context_digest=context,
+            diagnosed_by=resolve(settings["diagnose"], Ranker) if "diagnose" in settings else None,
         )
         _check_methods(experiment, faults)
         return experiment
@@ -87,6 +92,9 @@ def _test(settings: Mapping[str, Any]) -> Any:
 
 def _check_methods(experiment: Experiment, faults: Faults) -> None:
     """Steps fitted on all rows show what kind of data a method will meet. Nothing of them is kept."""
+    if experiment.diagnosed_by:
+        with faults.at(experiment.title):
+            fit_steps(experiment.steps, experiment.data, experiment.seed)[0].check_taken_by(experiment.diagnosed_by)
     on_all_rows = Selections(experiment.data, experiment.steps, experiment.context)
     for variant in experiment.variants:
         for learner in experiment.learners:

@@ -1,5 +1,6 @@
 """Running what a plan's store lacks, on threads or on a cluster."""
 
+import dataclasses
 import itertools
 import platform
 import threading
@@ -8,6 +9,7 @@ from collections.abc import Callable, Iterator
 from winnowlab.core.errors import InputError, listing
 from winnowlab.core.pool import parallel_map, thread_count
 from winnowlab.core.progress import track
+from winnowlab.studies.diagnosing import diagnoses
 from winnowlab.studies.digests import digest
 from winnowlab.studies.jobs import Job, jobs_of
 from winnowlab.studies.plan import Plan
@@ -44,7 +46,7 @@ def run_study(plan: Plan, store: Store, scheduler: str | None) -> Summary:
             name = f"winnowlab-{digest(platform.node(), store.path.resolve())}"
             with connected(scheduler) as client:
                 run_on_cluster(client, name, unfinished, all_jobs, save)
-    return summarise(plan, store, sum(missing), notices)
+    return dataclasses.replace(summarise(plan, store, sum(missing), notices), diagnoses=tuple(diagnoses(plan, store)))
 
 
 def check_scheduler(scheduler: object) -> None:

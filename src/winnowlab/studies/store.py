@@ -37,6 +37,7 @@ CREATE TABLE tasks (
 );
 COMMIT;
 """
+_DIAGNOSES = "CREATE TABLE IF NOT EXISTS diagnoses (id TEXT PRIMARY KEY, findings TEXT NOT NULL)"
 _FREE_SPACE = "free some space and run again: the finished tasks are kept"
 _NOT_A_STORE = "{path} is not a winnowlab store; move it away, or write to another folder"
 _ERRORS = {
@@ -156,6 +157,16 @@ class Store:
             tuple(json.loads(notices)),
             np.frombuffer(zlib.decompress(packed), "<f8").astype(np.float64).reshape(-1, n_classes),
         )
+
+    def diagnosis(self, key: str) -> str | None:
+        """Only the store of a study that diagnoses has this table."""
+        with self._access():
+            self._connection.execute(_DIAGNOSES)
+        return next(iter(self._column("SELECT findings FROM diagnoses WHERE id = ?", key)), None)
+
+    def save_diagnosis(self, key: str, findings: str) -> None:
+        with self._access(), self._connection as connection:
+            connection.execute("REPLACE INTO diagnoses VALUES (?, ?)", (key, findings))
 
     def _column(self, query: str, *values: str) -> set[str]:
         with self._access():

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from winnowlab.core.arrays import Floats
+from winnowlab.studies.diagnosis import Findings
 
 PARTS = "parts of the test rows"
 OPTIMISTIC_WARNING = (
@@ -153,6 +154,13 @@ class Contrast:
     shifts: tuple[Shift, ...]
 
 
+@dataclass(frozen=True, eq=False)
+class DataDiagnosis:
+    collection: str
+    data: str
+    findings: Findings
+
+
 @dataclass(frozen=True)
 class Failure:
     collection: str
@@ -180,6 +188,7 @@ class Summary:
     credits: tuple[str, ...] = ()  # of the public data
     contrasts: tuple[Contrast, ...] = ()  # for each learner, by the first measure
     watch: tuple[str, ...] = ()  # patterns of the columns that are counted
+    diagnoses: tuple[DataDiagnosis, ...] = ()
 
     @property
     def optimistic(self) -> bool:

@@ -8,7 +8,7 @@ from winnowlab.core.errors import counted
 from winnowlab.reports.display import Grid
 from winnowlab.reports.outline import Table
 from winnowlab.studies.export import result_columns
-from winnowlab.studies.summary import Cell, CollectionSummary, Standing, Summary
+from winnowlab.studies.summary import Cell, CollectionSummary, DataSummary, Standing, Summary
 
 
 def standing_sentences(collection: CollectionSummary, standing: Standing, alpha: float) -> Iterator[str]:
@@ -95,13 +95,17 @@ def chosen_table(collection: CollectionSummary, standing: Standing) -> Table:
 def setup_tables(collection: CollectionSummary) -> Iterator[Table]:
     header = ("Data", "Rows", "Columns", "Target", "Positive", "Splits", "Steps")
     rows = [
-        (d.name, d.n_rows, d.n_features, d.target, d.positive, d.validation, ", ".join(d.steps))
+        (d.name, d.n_rows, d.n_features, d.target, _positive(d), d.validation, ", ".join(d.steps))
         for d in collection.data
     ]
     yield Table("data", f"Data sets{collection.name and ': '}{collection.name}", "", lambda: _filled(header, rows))
     methods = [(m.label, m.text, m.family, ", ".join(m.steps)) for m in collection.methods]
     title = f"Methods{collection.name and ': '}{collection.name}"
     yield Table("methods", title, "", lambda: _filled(("Label", "Method", "Family", "Steps"), methods), folded=True)
+
+
+def _positive(data: DataSummary) -> str | None:
+    return data.positive if data.n_positive is None else f"{data.positive} ({data.n_positive / data.n_rows:.1%})"
 
 
 def results_table(summary: Summary) -> Table:

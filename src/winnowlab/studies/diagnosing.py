@@ -2,22 +2,32 @@
 
 import dataclasses
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from winnowlab.studies.diagnosis import Findings, diagnose_data
+from winnowlab.core.errors import InputError
+from winnowlab.steps.run import fit_steps
+from winnowlab.studies.diagnosis import Findings, diagnose_data, size_counts
 from winnowlab.studies.digests import digest, method_digest
 from winnowlab.studies.experiment import Experiment
-from winnowlab.studies.plan import Plan
 from winnowlab.studies.store import Store
 from winnowlab.studies.summary import DataDiagnosis
 
 _ARRAYS = {"sizes", "means", "errors", "scores", "by_split"}
 
 
-def diagnoses(plan: Plan, store: Store) -> Iterator[DataDiagnosis]:
-    for experiment in plan.experiments:
+def check_diagnosis(experiment: Experiment) -> None:
+    if experiment.diagnosed_by is not None:
+        prepared, _ = fit_steps(experiment.steps, experiment.data, experiment.seed)
+        prepared.check_taken_by(experiment.diagnosed_by)
+        size_counts(experiment.sizes, 1, max(prepared.n_features, 1))
+    elif experiment.sizes != "auto":
+        raise InputError("sizes is given without diagnose; name the ranker whose curve it is for")
+
+
+def diagnoses(experiments: Iterable[Experiment], store: Store) -> Iterator[DataDiagnosis]:
+    for experiment in experiments:
         for findings in _findings(experiment, store):
             yield DataDiagnosis(experiment.collection, experiment.name, findings)
 
@@ -27,7 +37,9 @@ def _findings(experiment: Experiment, store: Store) -> Iterator[Findings]:
         return
     splits = [split.digest for split in experiment.splits()]
     for learner in experiment.learners:
-        key = digest(experiment.context_digest, *splits, method_digest(ranker), method_digest(learner))
+        key = digest(
+            experiment.context_digest, *splits, method_digest(ranker), method_digest(learner), experiment.sizes
+        )
         if (text := store.diagnosis(key)) is None:
             context = dataclasses.replace(experiment.context, learner=learner)
             found = diagnose_data(
@@ -37,6 +49,7 @@ def _findings(experiment: Experiment, store: Store) -> Iterator[Findings]:
                 experiment.resampling,
                 steps=experiment.steps,
                 test=experiment.test,
+                sizes=experiment.sizes,
                 over_splits=True,
             )
             text = json.dumps(vars(found), default=np.ndarray.tolist)

@@ -107,19 +107,23 @@ def diagnose_data(
     prepared.check_taken_by(ranker)
     prepared.check_taken_by(context.learner)
     forced = forced_columns(prepared, context)
-    counts = _counts(sizes, max(len(forced), 1), prepared.n_features)
-    split_scores: dict[tuple[int, int], list[float]] = {}
+    counts = size_counts(sizes, max(len(forced), 1), prepared.n_features)
+    rankings: dict[tuple[int, int], tuple[list[float], list[str]]] = {}  # each split's scores and notices
 
     def predict(split: Split) -> HeldOut:
         fold = Fold.of_test_set(data, test, context, split.repeat) if test else Fold.of(data, split, context)
         held_out, scores = _predict_each_size(fold, ranker, steps, counts)
         if over_splits:
-            split_scores[split.repeat, split.fold] = [scores.get(name, 0.0) for name in prepared.names]
+            rankings[split.repeat, split.fold] = (
+                [scores.get(name, 0.0) for name in prepared.names],
+                fold.context.notices,
+            )
         return held_out
 
     tested = test or data
     curves, notices = _measured(predict, splits, tested, context)
-    by_split = np.array([split_scores[split] for split in sorted(split_scores)])
+    by_split = np.array([rankings[split][0] for split in sorted(rankings)])
+    notices += dict.fromkeys(f"In a split: {notice}" for split in sorted(rankings) for notice in rankings[split][1])
     ranking = Ranking.of(by_split.mean(axis=0), prepared.constant) if over_splits else ranker.rank(prepared, context)
     order = forced_first(ranking.order, forced)
     errors, merits = curves.errors(), rounded(context.measure.sign * curves.means)
@@ -158,7 +162,7 @@ def _verdict(losses: Floats, errors: Floats) -> Verdict:
     return "rises" if losses[1] > CLEAR * errors[1] else "flat"
 
 
-def _counts(sizes: Sizes, fewest: int, most: int) -> Ints:
+def size_counts(sizes: Sizes, fewest: int, most: int) -> Ints:
     if isinstance(sizes, str) and sizes in ("auto", "all"):
         is_every = sizes == "all" or most <= EVERY_SIZE_UP_TO
         counts = np.arange(fewest, most + 1) if is_every else candidate_sizes(fewest, most)

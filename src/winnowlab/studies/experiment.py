@@ -8,6 +8,7 @@ from winnowlab.data.dataset import Dataset
 from winnowlab.learners.base import Learner
 from winnowlab.rankers.base import Ranker
 from winnowlab.steps.base import Step
+from winnowlab.studies.diagnosis import Sizes
 from winnowlab.studies.digests import digest
 from winnowlab.studies.resampling import Resampling
 from winnowlab.studies.variants import Variant
@@ -39,6 +40,7 @@ class Experiment:
     cells: Mapping[tuple[int, int], str]  # by the numbers of the variant and the learner
     context_digest: str  # of all that a result depends on, but the split, the method and the learner
     diagnosed_by: Ranker | None
+    sizes: Sizes  # of the diagnosis
 
     @property
     def title(self) -> str:

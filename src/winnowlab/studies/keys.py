@@ -25,6 +25,7 @@ class DataSettings(LoadOptions, total=False):
     test: Any
     test_labels: str | Path
     diagnose: Any
+    sizes: Any
 
 
 class MethodSettings(TypedDict, total=False):

@@ -10,7 +10,7 @@ from winnowlab.data.loading.load import LoadOptions
 from winnowlab.learners.base import Learner
 from winnowlab.rankers.base import Ranker
 from winnowlab.selectors.pipeline import check_method
-from winnowlab.steps.run import fit_steps
+from winnowlab.studies.diagnosing import check_diagnosis
 from winnowlab.studies.digests import data_digest, digest, method_digest
 from winnowlab.studies.experiment import Experiment
 from winnowlab.studies.keys import Faults
@@ -72,8 +72,10 @@ def make_experiment(
             },
             context_digest=context,
             diagnosed_by=resolve(settings["diagnose"], Ranker) if "diagnose" in settings else None,
+            sizes=settings.get("sizes", "auto"),
         )
         _check_methods(experiment, faults)
+        check_diagnosis(experiment)
         return experiment
     return None
 
@@ -92,9 +94,6 @@ def _test(settings: Mapping[str, Any]) -> Any:
 
 def _check_methods(experiment: Experiment, faults: Faults) -> None:
     """Steps fitted on all rows show what kind of data a method will meet. Nothing of them is kept."""
-    if experiment.diagnosed_by:
-        with faults.at(experiment.title):
-            fit_steps(experiment.steps, experiment.data, experiment.seed)[0].check_taken_by(experiment.diagnosed_by)
     on_all_rows = Selections(experiment.data, experiment.steps, experiment.context)
     for variant in experiment.variants:
         for learner in experiment.learners:

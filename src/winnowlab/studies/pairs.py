@@ -8,7 +8,7 @@ from typing import NamedTuple
 from winnowlab import stats
 from winnowlab.core.arrays import Floats
 from winnowlab.core.errors import counted
-from winnowlab.studies.summary import DataSummary, Interval, Pair
+from winnowlab.studies.summary import DataSummary, Interval, MethodSummary, Pair
 
 _MOST_PAIRS = 500
 
@@ -20,13 +20,18 @@ class PairTests(NamedTuple):
 
 
 def compare_pairs(
-    labels: Sequence[str], means: Floats, data: Sequence[DataSummary], by_split: Sequence[Floats], alpha: float
+    methods: Sequence[MethodSummary],
+    means: Floats,
+    data: Sequence[DataSummary],
+    by_split: Sequence[Floats],
+    alpha: float,
 ) -> PairTests:
     """`means` is data sets x methods, and `by_split` has each data set's splits x methods."""
-    if len(labels) < 2:
+    if len(methods) < 2:
         return PairTests("", (), ())
-    # The control is not the winner, since choosing it by the results would flatter it.
-    control = labels.index("all") if "all" in labels else 0
+    labels = [method.label for method in methods]
+    # The control is not the winner, since choosing it by the results would flatter it. Nor is it a flattered one.
+    control = min(range(len(methods)), key=lambda at: (methods[at].optimistic, methods[at].text != "all"))
     n_pairs, n_data = math.comb(len(labels), 2), len(data)
     every_pair, against_control = "all pairs", f"each method against {labels[control]}"
     if n_pairs <= _MOST_PAIRS and stats.smallest_holm_p(n_data, n_pairs) <= alpha:

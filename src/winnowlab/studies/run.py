@@ -46,7 +46,8 @@ def run_study(plan: Plan, store: Store, scheduler: str | None) -> Summary:
             name = f"winnowlab-{digest(platform.node(), store.path.resolve())}"
             with connected(scheduler) as client:
                 run_on_cluster(client, name, unfinished, all_jobs, save)
-    return dataclasses.replace(summarise(plan, store, sum(missing), notices), diagnoses=tuple(diagnoses(plan, store)))
+    diagnosed = tuple(diagnoses(plan.experiments, store))
+    return dataclasses.replace(summarise(plan, store, sum(missing), notices), diagnoses=diagnosed)
 
 
 def check_scheduler(scheduler: object) -> None:

@@ -33,7 +33,7 @@ def standing(
     heading = (learner, name, measure.higher_is_better, tuple(one.name for one in data))
     if not methods:
         return Standing(*heading, "", (), None, "", (), f"No method has a value of {name} on all the data.", notes)
-    labels, scores = [method.label for method in methods], [[cell.scores[name] for cell in row] for row in cells]
+    scores = [[cell.scores[name] for cell in row] for row in cells]
     means = np.array([[score.mean for score in row] for row in scores])
     replicates = [_defined_rows(np.array([score.replicates for score in row]).T) for row in scores]
     first_round = np.array([_groups(measure.sign * table, rules) for table in replicates])
@@ -49,12 +49,12 @@ def standing(
         table if one.replicates == PARTS else _defined_rows(np.array([score.by_fold for score in row]).T)
         for one, table, row in zip(data, replicates, scores, strict=True)
     ]
-    pair_test, pairs, pair_notes = compare_pairs(labels, means, data, by_split, alpha)
+    pair_test, pairs, pair_notes = compare_pairs(methods, means, data, by_split, alpha)
     can_test = len(methods) > 1 and any(len(table) > 1 for table in replicates)
     if len(methods) > 1:
         notes += (*_limits(data, replicates, omnibus, alpha), *pair_notes)
     grouping = _grouping_in_words(data, rules) if can_test else ""
-    conclusion = _conclusion(places, methods, measure, can_test)
+    conclusion = _conclusion(places, methods, [one.name for one in data], measure, can_test)
     return Standing(*heading, grouping, tuple(places), omnibus, pair_test, pairs, conclusion, notes)
 
 
@@ -128,7 +128,9 @@ def _limits(
     return notes
 
 
-def _conclusion(places: Sequence[Place], methods: Sequence[MethodSummary], measure: Measure, can_test: bool) -> str:
+def _conclusion(
+    places: Sequence[Place], methods: Sequence[MethodSummary], data: Sequence[str], measure: Measure, can_test: bool
+) -> str:
     """An optimistic score never wins over an estimate."""
     honest = {method.label for method in methods if not method.optimistic}
     field = [place for place in places if place.method in honest] or places
@@ -141,11 +143,26 @@ def _conclusion(places: Sequence[Place], methods: Sequence[MethodSummary], measu
         return f"{leader} comes first, but there are too few rows to tell the methods apart."
     if not rivals:
         return f"{leader} is alone in the best group."
-    if len(rivals) + 1 == len(field):
-        found = f"No method is clearly better than another; {leader} comes first."
+    # Over a few data sets, the second round may not part even methods that stand in the same order on each.
+    beaten = [place for place in rivals if np.less(first.groups_by_data, place.groups_by_data).all()]
+    level = [place for place in rivals if place not in beaten]
+    telling = [name for at, name in enumerate(data) if len({place.groups_by_data[at] for place in field}) > 1]
+    if beaten:
+        ahead = f"{leader} is ahead of {_named(beaten)} on each of the {len(data)} data sets"
+        found = f"{ahead}, but so few do not part their groups." + f" It is level with {_named(level)}." * bool(level)
+    elif len(rivals) + 1 < len(field):
+        found = f"{leader} shares the best group with {_named(rivals)}."
+    elif telling:
+        differ = f"The methods differ on {listing(telling, _MOST_NAMED)}"
+        return f"{differ}, but none is clearly better over all {len(data)} data sets; {leader} comes first."
     else:
-        found = f"{leader} shares the best group with {listing([place.method for place in rivals], _MOST_NAMED)}."
-    smallest = min([first, *rivals], key=lambda place: place.size)
-    if all(place.size == smallest.size for place in [first, *rivals]):
+        found = f"No method is clearly better than another; {leader} comes first."
+    smallest = min([first, *level], key=lambda place: place.size)
+    if all(place.size == smallest.size for place in [first, *level]):
         return found
-    return f"{found} Of these, {smallest.method} keeps the fewest columns: {round(smallest.size, 1):,g}."
+    among = "Of those that are level" if beaten else "Of these"
+    return f"{found} {among}, {smallest.method} keeps the fewest columns: {round(smallest.size, 1):,g}."
+
+
+def _named(places: Sequence[Place]) -> str:
+    return listing([place.method for place in places], _MOST_NAMED)

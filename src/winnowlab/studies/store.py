@@ -35,9 +35,9 @@ CREATE TABLE tasks (
     candidates INTEGER, size INTEGER, select_seconds REAL, learn_seconds REAL, notices TEXT,
     classes INTEGER, probabilities BLOB, PRIMARY KEY (split, cell)
 );
+CREATE TABLE diagnoses (id TEXT PRIMARY KEY, findings TEXT NOT NULL);
 COMMIT;
 """
-_DIAGNOSES = "CREATE TABLE IF NOT EXISTS diagnoses (id TEXT PRIMARY KEY, findings TEXT NOT NULL)"
 _FREE_SPACE = "free some space and run again: the finished tasks are kept"
 _NOT_A_STORE = "{path} is not a winnowlab store; move it away, or write to another folder"
 _ERRORS = {
@@ -159,9 +159,6 @@ class Store:
         )
 
     def diagnosis(self, key: str) -> str | None:
-        """Only the store of a study that diagnoses has this table."""
-        with self._access():
-            self._connection.execute(_DIAGNOSES)
         return next(iter(self._column("SELECT findings FROM diagnoses WHERE id = ?", key)), None)
 
     def save_diagnosis(self, key: str, findings: str) -> None:

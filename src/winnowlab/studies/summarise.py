@@ -125,6 +125,7 @@ def _data_summary(
         notices=(*data.notices, *copies, *(f"In the test set: {notice}" for notice in test_notices), *told),
         test_to_train=layout.test_to_train,
         n_watched=len(watched),
+        n_positive=int((data.y == data.target.positive).sum()) if data.target.positive_class else None,
     )
 
 

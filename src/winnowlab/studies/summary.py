@@ -73,6 +73,7 @@ class DataSummary:
     test_to_train: float = 0.0  # rows, for the corrected t-test
     task: str = "classes"  # or "numbers"
     n_watched: int = 0  # the columns that match `Summary.watch`
+    n_positive: int | None = None  # rows; None where no class is the positive one
 
 
 @dataclass(frozen=True)

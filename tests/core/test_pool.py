@@ -1,4 +1,6 @@
+import gc
 import threading
+import weakref
 
 import pytest
 
@@ -66,3 +68,17 @@ def test_an_error_ends_the_nested_work_of_other_threads():
     with threads(2), pytest.raises(KeyboardInterrupt):
         parallel_map(fold, range(2))
     assert len(done) < 3000
+
+
+def test_a_finished_map_lets_go_of_its_function_without_the_collector():
+    def function(item):
+        return item
+
+    held = weakref.ref(function)
+    gc.disable()
+    try:
+        parallel_map(function, range(3))
+        del function
+        assert held() is None
+    finally:
+        gc.enable()

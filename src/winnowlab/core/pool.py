@@ -86,28 +86,23 @@ def parallel_map(function: Callable[[Item], Result], items: Sequence[Item], labe
     outer_errors, positions = _outer_errors.get(), itertools.count()
     helpers: list[Future[None]] = []
 
-    def work() -> None:
+    # It is handed itself: naming itself would make a cycle, which keeps `function`'s arrays until the collector runs.
+    def work(itself: Callable[..., None]) -> None:
         while not errors and (position := next(positions)) < len(items):
             try:
                 if any(outer_errors):
                     raise _Abandoned
                 if position + 1 < len(items) and crew.spare.acquire(blocking=False):
-                    helpers.append(_executor.submit(contextvars.copy_context().run, help_out))
+                    helpers.append(_executor.submit(contextvars.copy_context().run, _help_out, itself, crew))
                 results[position] = function(items[position])
                 advance(1)
             except BaseException as error:
                 errors[position] = error
 
-    def help_out() -> None:
-        try:
-            work()
-        finally:
-            crew.spare.release()
-
     token = _outer_errors.set((*outer_errors, errors))
     try:
         with track(label, len(items)) as advance:
-            work()
+            work(work)
             for running in helpers:  # Helpers may add to this list until they end.
                 wait([running])
     except KeyboardInterrupt as interrupt:
@@ -117,6 +112,13 @@ def parallel_map(function: Callable[[Item], Result], items: Sequence[Item], labe
     if errors:
         raise errors[min(errors, key=lambda position: (isinstance(errors[position], _Abandoned), position))]
     return [results[position] for position in range(len(items))]
+
+
+def _help_out(work: Callable[..., None], crew: _Crew) -> None:
+    try:
+        work(work)
+    finally:
+        crew.spare.release()
 
 
 def parallel_blocks(

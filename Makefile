@@ -5,8 +5,9 @@ BIN = $(VENV)/bin
 BENCH = .venv-bench
 PEERS = .venv-peers
 SUITES ?=
+SWEEP ?=
 
-.PHONY: demo test lint docs bench bench-quality
+.PHONY: demo test lint docs bench bench-sweep bench-quality
 
 demo: $(VENV)/.installed
 	$(BIN)/winnowlab select builtin:wdbc
@@ -25,6 +26,10 @@ docs: $(VENV)/.installed
 
 bench: $(BENCH)/.installed $(PEERS)/minepy $(PEERS)/weka-3.6
 	$(BENCH)/bin/python -m benchmarks $(SUITES)
+
+# It goes on from the record in results/sweep. A part: make bench-sweep SWEEP='--methods cfs ranker --shapes wide'
+bench-sweep: $(BENCH)/.installed $(PEERS)/praznik
+	$(BENCH)/bin/python -m benchmarks.sweep $(SWEEP)
 
 bench-quality: $(BENCH)/.installed
 	$(BENCH)/bin/python -m benchmarks.quality
@@ -46,6 +51,9 @@ $(BENCH)/.installed: pyproject.toml constraints.txt benchmarks/peers.txt
 # minepy does not build on a current Python.
 $(PEERS)/minepy:
 	micromamba create --yes --quiet --prefix $(abspath $@) --channel conda-forge minepy=1.2.6
+
+$(PEERS)/praznik:
+	micromamba create --yes --quiet --prefix $(abspath $@) --channel conda-forge r-praznik=11.0.0
 
 # The consistency evaluator is an add-on to Weka 3.9, but is built into the 3.6 that Debian ships.
 $(PEERS)/weka-3.6:

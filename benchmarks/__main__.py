@@ -7,8 +7,7 @@ import subprocess
 import sys
 
 from benchmarks import suites
-
-_ONE_CORE = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "NUMBA")}
+from benchmarks.one_core import ONE_CORE
 
 
 def print_suite(name: str) -> None:
@@ -18,12 +17,12 @@ def print_suite(name: str) -> None:
 
 
 def main(names: list[str]) -> int:
-    if len(names) == 1 and _ONE_CORE.items() <= os.environ.items():
+    if len(names) == 1 and ONE_CORE.items() <= os.environ.items():
         print_suite(names[0])
         return 0
     # A process for each suite keeps one peer's threads and patches from touching the next.
     names = names or [module.name for module in pkgutil.iter_modules(suites.__path__)]
-    runs = [subprocess.run([sys.executable, "-m", "benchmarks", name], env=os.environ | _ONE_CORE) for name in names]
+    runs = [subprocess.run([sys.executable, "-m", "benchmarks", name], env=os.environ | ONE_CORE) for name in names]
     return max(run.returncode for run in runs)
 
 

@@ -29,7 +29,7 @@ TIMER, ALARM = (
     (signal.ITIMER_PROF, signal.SIGPROF) if clock is time.process_time else (signal.ITIMER_REAL, signal.SIGALRM)
 )
 # The first run in a fork also copies the pages that it writes to, which tells only on a short job.
-_SECONDS_OF_REPEATS, _SECONDS_FOR_ONE_RUN = 0.04, 0.1
+_SECONDS_OF_REPEATS, _SECONDS_FOR_ONE_RUN = 0.04, 0.2
 _HAVE_KERNELS = ("winnowlab", "fast_select")
 
 
@@ -46,13 +46,18 @@ class CappedError(Exception):
 
 
 def measure(job: Callable[[], Any], cap: float) -> Outcome:
-    """A job that times itself gives a `Timed`."""
+    """A job that times itself gives a `Timed`. One that had to load something starts again, in a warmer fork."""
+    outcome = _in_a_fork(job, cap, may_give_up=True)
+    return _in_a_fork(job, cap, may_give_up=False) if outcome.status == "cold" else outcome
+
+
+def _in_a_fork(job: Callable[[], Any], cap: float, may_give_up: bool) -> Outcome:
     gc.freeze()  # Or the child's collector would copy every page of the parent.
     reading, writing = os.pipe()
     if (child := os.fork()) == 0:
         try:
             with os.fdopen(writing, "wb") as pipe:
-                pickle.dump(_in_child(job, cap), pipe)
+                pickle.dump(_in_child(job, cap, may_give_up), pipe)
         finally:
             os._exit(0)
     os.close(writing)
@@ -90,12 +95,14 @@ class _Timer(event.Listener):
             signal.setitimer(TIMER, self._left)
 
 
-def _in_child(job: Callable[[], Any], cap: float) -> tuple[Outcome, list[str], list[tuple[str, str, Any]]]:
+def _in_child(
+    job: Callable[[], Any], cap: float, may_give_up: bool
+) -> tuple[Outcome, list[str], list[tuple[str, str, Any]]]:
     warnings.simplefilter("ignore")
     had, timer = set(sys.modules), _Timer()
     event.register("numba:compiler_lock", timer)
     try:
-        outcome = _best_run(job, cap, timer)
+        outcome = _best_run(job, cap, timer, may_give_up)
     except CappedError:
         outcome = Outcome("capped", cap)
     except Exception as error:
@@ -104,12 +111,12 @@ def _in_child(job: Callable[[], Any], cap: float) -> tuple[Outcome, list[str], l
     return outcome, [name for name in sys.modules if name not in had], _kernels() if timer.n_pauses else []
 
 
-def _best_run(job: Callable[[], Any], cap: float, timer: _Timer) -> Outcome:
-    """A run that had to load something does not count."""
+def _best_run(job: Callable[[], Any], cap: float, timer: _Timer, may_give_up: bool) -> Outcome:
+    """A fork's peak memory starts at its size, so the first run shows what the job adds."""
     times: list[float] = []
-    megabytes, spent = None, 0.0
-    while spent < (_SECONDS_FOR_ONE_RUN if len(times) < 2 else _SECONDS_OF_REPEATS):
-        loaded, before = (len(sys.modules), timer.n_pauses), _reset_peak()
+    megabytes, before = None, _memory("VmRSS")
+    while sum(times) < (_SECONDS_FOR_ONE_RUN if len(times) < 2 else _SECONDS_OF_REPEATS):
+        loaded, result = (len(sys.modules), timer.n_pauses), None
         signal.setitimer(TIMER, cap)
         start = clock()
         result = job()
@@ -117,16 +124,12 @@ def _best_run(job: Callable[[], Any], cap: float, timer: _Timer) -> Outcome:
         signal.setitimer(TIMER, 0)
         if isinstance(result, Timed):
             return Outcome("done", result.seconds, None, answer_of(result.result))
+        megabytes = max(_memory("VmHWM") - before, 0.0) if megabytes is None else megabytes
         if loaded == (len(sys.modules), timer.n_pauses):
-            megabytes = max(_memory("VmHWM") - before, 0.0) if megabytes is None else megabytes
             times.append(seconds)
-            spent += seconds
+        elif may_give_up:
+            return Outcome("cold")
     return Outcome("done", min(times), megabytes, answer_of(result))
-
-
-def _reset_peak() -> float:
-    Path("/proc/self/clear_refs").write_text("5")
-    return _memory("VmRSS")
 
 
 def _memory(field: str) -> float:

@@ -65,7 +65,7 @@ def _stopped_at(deadline: float) -> Iterator[None]:
     finally:
         ended.set()
         watcher.join()
-        thread.getName()  # A stop that came too late for the job lands here.
+        thread.interrupted()  # A stop that came too late for the job lands here. Any stop also sets this flag.
 
 
 @functools.lru_cache(maxsize=3)

@@ -49,6 +49,7 @@ from winnowlab.steps.balance import Balance
 from winnowlab.steps.clean import Clean
 from winnowlab.steps.impute import Impute
 from winnowlab.steps.log import Log
+from winnowlab.steps.sample import Sample
 from winnowlab.steps.scale import Scale
 from winnowlab.steps.smooth import Smooth
 from winnowlab.steps.words import Words

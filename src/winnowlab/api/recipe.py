@@ -64,7 +64,7 @@ class Recipe:
         if made and projection is None:
             chosen = tuple([name for name in chosen if name not in made])
             notices.append(f"The output leaves out {listing(sorted(made))}, which add_noise made up.")
-        if changing_rows := [step.name for step in steps if step.runs_once or step.name == "balance"]:
+        if changing_rows := [step.name for step in steps if step.runs_once or step.name in ("balance", "sample")]:
             notices.append(
                 f"Every row is kept as it came: only `prepare` writes the result of {listing(changing_rows)}."
             )

@@ -8,8 +8,10 @@ import numpy as np
 
 from winnowlab.core.arrays import Floats
 from winnowlab.core.method import Method
+from winnowlab.core.seeds import generator
 from winnowlab.core.subsets import Moves
 from winnowlab.data.dataset import Dataset
+from winnowlab.data.forecast import Quadratic, forecast
 
 # Probabilities with shape (moves, test rows, classes). For a numeric target the one "class" holds the predictions.
 SubsetPredictor = Callable[[Moves], Floats]
@@ -26,6 +28,21 @@ class Learner(Method, ABC, kind="learner"):
 
         It never reads the test rows' target.
         """
+
+    def cost(self, train: Dataset) -> Quadratic | None:
+        """Only for a learner that compares pairs of rows, so that a long run is foretold."""
+        return None
+
+    def foretell(self, train: Dataset, n_test_rows: int) -> None:
+        """Warn if fitting to these rows, and predicting so many others, will take long."""
+
+        def fit_and_predict(rows: Dataset) -> None:
+            n_asked = max(1, rows.n_rows * n_test_rows // train.n_rows)
+            asked = generator(0, "asked").integers(train.n_rows, size=n_asked)
+            self.predict(rows, train.take_rows(asked), 0)
+
+        if cost := self.cost(train):
+            forecast(self, cost, train, fit_and_predict)
 
     def predict(self, train: Dataset, test: Dataset, seed: int) -> Floats:
         """`probabilities`, or the baseline where there is no column to learn from."""

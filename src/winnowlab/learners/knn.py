@@ -2,6 +2,7 @@
 
 from winnowlab.core.method import Takes, param
 from winnowlab.data.dataset import Dataset
+from winnowlab.data.forecast import Quadratic
 from winnowlab.learners.base import SubsetLearner, SubsetPredictor
 
 
@@ -15,6 +16,9 @@ class Knn(SubsetLearner, name="knn"):
     takes = Takes.ANY_TARGET
 
     k: int = param(default=1, at_least=1, doc="How many neighbours vote.")
+
+    def cost(self, train: Dataset) -> Quadratic:
+        return Quadratic.of_distances(train, effort=0.25)
 
     def subset_predictor(self, train: Dataset, test: Dataset, seed: int) -> SubsetPredictor:
         from winnowlab.learners.nearest.poll import Poll

@@ -3,6 +3,8 @@
 from typing import Any, ClassVar, Literal
 
 from winnowlab.core.method import param
+from winnowlab.data.dataset import Dataset
+from winnowlab.data.forecast import Quadratic
 from winnowlab.learners.estimator import ScikitLearner
 
 
@@ -14,6 +16,9 @@ class Svm(ScikitLearner, name="svm"):
     kernel: Literal["rbf", "linear"] = param(default="rbf", doc="A Gaussian kernel, or a plain hyperplane.")
     c: float = param(default=1.0, above=0, doc="The cost of a row on the wrong side of the margin.")
     gamma: float | None = param(default=None, above=0, doc="The Gaussian's sharpness; by default 1 / columns.")
+
+    def cost(self, train: Dataset) -> Quadratic:
+        return Quadratic.of_distances(train, effort=5)
 
     def make(self, class_names: list[str]) -> Any:
         from sklearn.svm import SVC

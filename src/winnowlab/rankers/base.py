@@ -11,6 +11,7 @@ from winnowlab.core.arrays import Flags, Floats, Ints
 from winnowlab.core.method import Method, param
 from winnowlab.core.ties import rounded
 from winnowlab.data.dataset import Dataset
+from winnowlab.data.forecast import Quadratic, forecast
 from winnowlab.rankers.evidence import Evidence, Hypothesis, Verdict
 from winnowlab.validation.context import Context
 
@@ -41,7 +42,18 @@ class Ranker(Method, ABC, kind="ranker"):
     def scores(self, data: Dataset, context: Context) -> Floats:
         """Higher is better. Infinity is allowed; NaN is not, except for a constant column."""
 
+    def cost(self, data: Dataset) -> Quadratic | None:
+        """Only for a ranker that compares pairs of rows, so that a long run is foretold."""
+        return None
+
+    def for_trial(self) -> tuple["Ranker", float]:
+        """What a forecast tries out, and how many times as long this ranker takes."""
+        return self, 1.0
+
     def rank(self, data: Dataset, context: Context) -> Ranking:
+        if data.n_features and (cost := self.cost(data)):
+            tried, times = self.for_trial()
+            forecast(self, cost, data, lambda rows: tried.scores(rows, context.within("forecast")), times)
         scores = self.scores(data, context) if data.n_features else np.zeros(0)
         evidence = Evidence(functools.partial(_run_test, self.hypothesis, data)) if self.hypothesis else None
         return Ranking.of(scores, data.constant, evidence)

@@ -92,6 +92,7 @@ class Top(SelectionMethod, name="top"):
         def order_in_fold(train: Dataset, inner: Context) -> Ints:
             return forced_first(ranker.rank(train, inner).order, forced)
 
+        context.learner.foretell(data, data.n_rows // self.folds)
         n_useful = len(np.union1d(forced, np.flatnonzero(~data.constant)))
         return cross_validated_size(data, order_in_fold, len(forced), n_useful, self.folds, context)
 

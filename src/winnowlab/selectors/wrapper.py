@@ -36,6 +36,7 @@ class Wrapper(SearchingSelector, name="wrapper"):
     def choose(self, data: Dataset, context: Context) -> Choice:
         splits = make_splits(data, context.folds or self.folds, self.repeats, context.seed)
         learner, measure = self.learner or context.learner, self.measure or context.measure
+        learner.foretell(data, len(splits[0].test))
         objective = WrapperObjective(data, learner, measure, splits, context.seed, self.pool, self.search.reads_folds())
         ratio = sum(len(split.test) for split in splits) / sum(len(split.train) for split in splits)
         task = self.task(objective, data, context, data.constant)._replace(test_to_train=ratio)

@@ -1,5 +1,6 @@
 """GA/KNN (Li et al. 2001; Leng et al. 2010): columns that are often part of small subsets that classify well."""
 
+import dataclasses
 from typing import ClassVar, Literal, NamedTuple
 
 import numpy as np
@@ -9,11 +10,13 @@ from winnowlab.core.errors import InputError
 from winnowlab.core.method import Takes, param
 from winnowlab.core.seeds import derive
 from winnowlab.data.dataset import Dataset
+from winnowlab.data.forecast import Quadratic
 from winnowlab.rankers.base import Ranker
 from winnowlab.validation.context import Context
 
 _PAPERS_THRESHOLD = 0.8
 _QUANTILE_SAMPLE = 1000
+_TRIAL_SEARCHES = 8
 
 
 class Harvest(NamedTuple):
@@ -58,6 +61,12 @@ class GaKnn(Ranker, name="ga_knn"):
     def check_parameters(self) -> None:
         if self.threshold is not None and self.quantile is not None:
             raise InputError("ga_knn has both a threshold and a quantile; give one of them")
+
+    def cost(self, data: Dataset) -> Quadratic:
+        return Quadratic(data.n_rows**2 * self.chromosomes * (self.population + self.children) / 4)
+
+    def for_trial(self) -> tuple[Ranker, float]:
+        return dataclasses.replace(self, chromosomes=_TRIAL_SEARCHES), self.chromosomes / _TRIAL_SEARCHES
 
     def scores(self, data: Dataset, context: Context) -> Floats:
         if data.constant.all():

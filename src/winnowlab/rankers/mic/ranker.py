@@ -8,6 +8,7 @@ from winnowlab.core.method import Takes, param
 from winnowlab.core.pool import parallel_blocks
 from winnowlab.data.cells import Cells
 from winnowlab.data.dataset import Dataset
+from winnowlab.data.forecast import Quadratic
 from winnowlab.data.views.tallies import blank_table, tabulate_logs
 from winnowlab.rankers.base import Ranker
 from winnowlab.rankers.mic.grids import Scratch, score_against_classes, score_against_numbers
@@ -23,6 +24,11 @@ class Mic(Ranker, name="mic"):
 
     alpha: float = param(default=0.6, above=0, at_most=1, doc="A grid has at most rows ** alpha cells.")
     clumps: int = param(default=15, at_least=1, doc="Places that are tried for each cut of a grid.")
+
+    def cost(self, data: Dataset) -> Quadratic:
+        parts = data.n_rows**self.alpha / 2
+        clumps = np.minimum(data.codes.level_counts, self.clumps * parts)
+        return Quadratic(float((clumps**2 * np.minimum(clumps, parts)).sum()), power=3 * self.alpha)
 
     def scores(self, data: Dataset, context: Context) -> Floats:
         ordered, numeric = _in_label_order(data), data.target.numeric

@@ -6,6 +6,7 @@ from winnowlab.core.arrays import Floats
 from winnowlab.core.method import Takes, param
 from winnowlab.core.seeds import generator
 from winnowlab.data.dataset import Dataset
+from winnowlab.data.forecast import Quadratic
 from winnowlab.rankers.base import Ranker
 from winnowlab.validation.context import Context
 
@@ -21,6 +22,9 @@ class MultiSurf(Ranker, name="multisurf"):
     univariate: ClassVar[bool] = False
 
     sample: int | None = param(default=None, at_least=1, doc="Average over this many random rows, not over all.")
+
+    def cost(self, data: Dataset) -> Quadratic | None:
+        return None if self.sample else Quadratic.of_distances(data, effort=3, option="sample")
 
     def scores(self, data: Dataset, context: Context) -> Floats:
         from winnowlab.rankers.multisurf.means import mean_differences

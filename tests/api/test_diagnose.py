@@ -75,6 +75,7 @@ def test_a_numeric_target_is_judged_by_its_error():
     )
     assert (diagnosis.verdict, diagnosis.findings.peak) == ("falls", 2)
     assert diagnosis.scores[1] == diagnosis.scores.min()
+    assert repr(diagnosis).startswith("The error rises after its low")
 
 
 def test_sizes():

@@ -189,3 +189,12 @@ def test_the_store_tells_targets_apart(tmp_path):
 def test_a_study_has_one_task():
     with pytest.raises(wl.InputError, match=r"holds classes, and that of .* numbers"):
         wl.compare([DATA, "builtin:wine"], ["all"])
+
+
+@pytest.mark.parametrize(("unit", "form"), [(1e-9, "#.4g"), (1e3, ",.0f")])
+def test_an_error_keeps_its_digits_in_any_unit(unit, form):
+    options = {"target": Y * unit, "learner": "ridge", "measure": "rmse", "folds": 3}
+    found = wl.evaluate(X, "top(fisher, k=1)", baseline=True, **options)
+    assert f" {found.mean:{form}} " in repr(found)
+    assert f"columns: {found.difference.difference:+{form}} (" in repr(found)
+    assert f"rmse {found.mean:{form}}." in repr(wl.compare(X, "top(fisher, k=1)", **options))

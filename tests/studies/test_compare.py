@@ -182,3 +182,9 @@ def test_the_exit_status_tells_of_failed_tasks(tmp_path, capsys, monkeypatch):
     file = str(write_arff(tmp_path / "a.arff"))
     assert run(["compare", file, "-m", "all", "-m", "fisher", "--learner", "naive_bayes"]) == 1
     assert "10 of 20 tasks failed" in capsys.readouterr().out
+
+
+def test_a_pair_of_arrays_is_one_data_set_and_a_pair_of_tables_is_two():
+    X, y = np.random.default_rng(0).normal(size=(40, 3)), np.arange(40) % 2
+    assert len(cells(compare((X, y), "all", **BAYES))) == 1
+    assert len(cells(compare((X, -X), "all", target=y, **BAYES))) == 2

@@ -118,6 +118,13 @@ def _entries(given: Any, main_key: str, name_key: str) -> list[Any]:
             return {"path": entry[0], "target": entry[1]}
         return dict(entry) if isinstance(entry, Mapping) else {main_key: entry}
 
+    if main_key == "path" and isinstance(given, tuple) and len(given) == 2 and _is_vector(given[1]):
+        return [table(given)]
     if isinstance(given, Mapping) and main_key not in given:
         return [table(entry) | {name_key: name} for name, entry in given.items()]
     return [table(entry) for entry in (given if isinstance(given, list | tuple | Iterator) else [given])]
+
+
+def _is_vector(given: Any) -> bool:
+    """That tells a pair `(X, y)` from two data sets."""
+    return isinstance(given, list) or len(getattr(given, "shape", ())) == 1

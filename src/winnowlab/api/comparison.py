@@ -118,7 +118,8 @@ class Comparison(Reported):
                 yield f"There are {len(self.failures) - len(shown):,} more such lines in the JSON summary."
 
     def _standing_blocks(self, collection: CollectionSummary, standing: Standing) -> Iterator[Block]:
-        yield f"{collection.name}: {standing.conclusion}" if collection.name else standing.conclusion
+        scope = ", ".join(filter(None, (collection.name, standing.learner * (len(self.summary.learners) > 1))))
+        yield f"{scope}: {standing.conclusion}" if scope else standing.conclusion
         if not standing.places:
             return
         rows = [

@@ -75,12 +75,15 @@ class Diagnosis(Reported):
     def blocks(self) -> Iterator[Block]:
         found = self.findings
         yield from wording.conclusions(found)
+        if found.verdict == "too few rows":
+            yield self.about
+            return
         if found.suspects:
             yield f"Suspected noise, the worst first: {listing(found.suspects[::-1])}."
         spaced = np.geomspace(1, len(found.sizes), _SIZES_SHOWN).round().astype(np.int64) - 1
         shown = {*found.sizes[spaced].tolist(), found.peak, found.enough}
         curve = wording.curve_grid(found)
-        rows = [(*row, "peak" * (row[0] == found.peak)) for row in curve.rows if row[0] in shown]
+        rows = [(*row, wording.peak_word(found) * (row[0] == found.peak)) for row in curve.rows if row[0] in shown]
         yield Grid((*curve.header, ""), rows)
         yield self.about
         yield wording.procedure(found)

@@ -5,6 +5,8 @@ import time
 from collections.abc import Sequence
 from typing import Any, Unpack
 
+import numpy as np
+
 from winnowlab.api.budget import TimeBudget
 from winnowlab.api.evaluation import Evaluation, FoldResult
 from winnowlab.api.job import Job, JobOptions, describe, start_job, whole_number
@@ -19,6 +21,7 @@ from winnowlab.selectors.held_out import Fold
 from winnowlab.selectors.pipeline import FittedPipeline, check_method, fit_pipeline
 from winnowlab.validation.estimate import with_common_prior
 from winnowlab.validation.folds import DEFAULT_FOLDS, Split, is_dealt, outer_splits
+from winnowlab.validation.units import shortage, units_of
 
 DEFAULT_SELECTOR = "auto"
 
@@ -86,7 +89,7 @@ def cross_validate(
             return []
         fold = Fold.of(job.data, splits[number], job.context)
         fitted = fit_pipeline(job.steps, limited, fold.train, fold.context)
-        results = _judge(fold, fitted, with_baseline, splits[number].repeat, splits[number].fold)
+        results = _judge(fold, fitted, with_baseline, splits[number])
         budget.note_fold(time.monotonic() - start)
         return results
 
@@ -106,30 +109,40 @@ def validate_on_test_set(
 ) -> Evaluation:
     """`fitted` is the selection on all of the training data."""
     assert job.test is not None
-    results = _judge(Fold.of_test_set(job.data, job.test, job.context), fitted, with_baseline, 0, 0)
+    split = Split(np.arange(job.data.n_rows), np.arange(job.test.n_rows))
+    results = _judge(Fold.of_test_set(job.data, job.test, job.context), fitted, with_baseline, split)
     scheme = f"tested on the {counted(job.test.n_rows, 'row')} of {job.test.source}"
     evaluation = _evaluation(job, selector, [results], scheme)
     notices = (*(f"In the test set: {notice}" for notice in job.test.notices), *evaluation.notices)
     return dataclasses.replace(evaluation, notices=notices)
 
 
-def _judge(fold: Fold, fitted: FittedPipeline, with_baseline: bool, repeat: int, number: int) -> list[FoldResult]:
+def _judge(fold: Fold, fitted: FittedPipeline, with_baseline: bool, split: Split) -> list[FoldResult]:
     """The selection's result, and then that of all columns."""
     pipelines = [fitted, fitted._replace(choice=All().choose(fitted.prepared, fold.context))][: 1 + with_baseline]
     n_rows, n_candidates, learner = fold.train.n_rows, fitted.prepared.n_features, fold.context.learner
     return [
-        FoldResult(repeat, number, n_rows, p.output_names, n_candidates, fold.predict(p, learner)) for p in pipelines
+        FoldResult(split.repeat, split.fold, n_rows, p.output_names, n_candidates, fold.predict(p, learner), split.test)
+        for p in pipelines
     ]
 
 
 def _evaluation(job: Job, selector: SelectionMethod, results: Sequence[list[FoldResult]], scheme: str) -> Evaluation:
+    tested = job.test or job.data
+    rows = np.unique(np.concatenate([result[0].rows for result in results]))
+    too_few, units = shortage(tested.take_rows(rows)), units_of(tested)
+
     def of(method: SelectionMethod, folds: Sequence[FoldResult]) -> Evaluation:
         held_out = with_common_prior([fold.held_out for fold in folds], [not fold.kept for fold in folds])
         folds = tuple(fold._replace(held_out=rows) for fold, rows in zip(folds, held_out, strict=True))
-        return Evaluation(str(method), job.context.learner, job.context.measure, job.data.target, folds, scheme)
+        return Evaluation(
+            str(method), job.context.learner, job.context.measure, job.data.target, folds, scheme, bool(too_few), units
+        )
 
     chosen, *baseline = map(of, (selector, All()), zip(*results, strict=True))
-    return dataclasses.replace(chosen, baseline=next(iter(baseline), None), notices=chosen.undefined_notices())
+    return dataclasses.replace(
+        chosen, baseline=next(iter(baseline), None), notices=(*too_few, *chosen.undefined_notices())
+    )
 
 
 def _scheme(job: Job, splits: Sequence[Split]) -> str:

@@ -14,10 +14,11 @@ from winnowlab import stats
 from winnowlab.api.reported import Reported
 from winnowlab.catalog.names import of_kind
 from winnowlab.catalog.resolve import resolve
-from winnowlab.core.arrays import Floats
+from winnowlab.core.arrays import Floats, Ints
 from winnowlab.core.errors import InputError, counted, listing
 from winnowlab.core.frames import make_frame
 from winnowlab.core.method import Takes
+from winnowlab.core.scores import score_text
 from winnowlab.data.dataset import Target
 from winnowlab.learners.base import Learner
 from winnowlab.reports.display import Block, Grid
@@ -31,9 +32,6 @@ if TYPE_CHECKING:
     from winnowlab.reports.outline import Page
 
 
-# With fewer test rows than this outside the commonest class, an AUC's standard error is above 0.1.
-# A numeric target, which has no common class, needs twice as many.
-_FEWEST_TO_JUDGE = 10
 _FAIRLY_STABLE, _STABLE = 0.4, 0.75  # Nogueira's bounds
 
 
@@ -44,6 +42,7 @@ class FoldResult(NamedTuple):
     kept: tuple[str, ...]
     n_candidates: int
     held_out: HeldOut
+    rows: Ints  # those that it tests
 
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
@@ -56,6 +55,8 @@ class Evaluation(Reported):
     target: Target
     folds: tuple[FoldResult, ...]
     scheme: str  # how the rows were split, in words
+    too_few_rows: bool  # whether the test rows, or their groups, are too few to trust the estimate
+    units: Ints  # `units_of` the tested table
     about: str = ""
     baseline: Evaluation | None = None  # all columns, on the same folds
     notices: Sequence[str] = ()
@@ -67,8 +68,8 @@ class Evaluation(Reported):
 
     @functools.cached_property
     def std(self) -> float:
-        """Over those folds; with one test set or folds of one row, over resamples of the test rows."""
-        return spread(self.measure, self._held_out)
+        """Over those folds; with one test set or folds of one row, over resamples of the test rows or their groups."""
+        return spread(self.measure, self._held_out, [self.units[fold.rows] for fold in self.folds])
 
     @property
     def scores(self) -> Floats:
@@ -114,12 +115,6 @@ class Evaluation(Reported):
             return None
         ratio = sum(len(fold.held_out.truth.y) for fold in self.folds) / sum(fold.n_train for fold in self.folds)
         return stats.corrected_t_test(self.scores[defined], self.baseline.scores[defined], ratio)
-
-    @property
-    def too_few_rows(self) -> bool:
-        """Whether there are too few test rows to trust the estimate."""
-        counts = np.unique(HeldOut.pooled(self._held_out).truth.y, return_counts=True)[1] / self._n_repeats
-        return bool(counts.sum() - counts.max() < _FEWEST_TO_JUDGE * (1 + self.target.numeric))
 
     def score(self, measure: Any) -> float:
         """The same predictions by another measure, such as `"recall(average=weighted)"`."""
@@ -180,8 +175,8 @@ class Evaluation(Reported):
         rows = [self._row("Selection"), *([self.baseline._row("All columns")] if self.baseline else [])]
         yield Grid(("", "Columns", str(self.measure), "Spread (sd)"), rows)
         if difference := self.difference:
-            interval = f"95% interval {difference.lower:+.3f} to {difference.upper:+.3f}"
-            yield f"Selection less all columns: {difference.difference:+.3f} ({interval})."
+            mean, lower, upper = (score_text(value, self.mean, "+") for value in difference[:3])
+            yield f"Selection less all columns: {mean} (95% interval {lower} to {upper})."
         if (stability := self.stability) and not np.isnan(stability.value):
             word = "high" if stability.value > _STABLE else "fair" if stability.value >= _FAIRLY_STABLE else "low"
             yield f"Stability across folds: {stability.value:.2f}, {word} (1: always the same columns; 0: chance)."
@@ -211,7 +206,7 @@ class Evaluation(Reported):
     def _row(self, title: str) -> tuple[object, ...]:
         sizes = [len(fold.kept) for fold in self.folds]
         size = f"{min(sizes):,}" if min(sizes) == max(sizes) else f"{min(sizes):,} to {max(sizes):,}"
-        return title, size, f"{self.mean:.3f}", "" if np.isnan(self.std) else f"{self.std:.3f}"
+        return title, size, score_text(self.mean), "" if np.isnan(self.std) else score_text(self.std, self.mean)
 
     @functools.cached_property
     def _estimate(self) -> Estimate:

@@ -78,7 +78,7 @@ def describe(data: Dataset) -> str:
     """One sentence on the data, with its task and its positive class."""
     target = data.target
     if target.numeric:
-        task = f"numbers from {data.outcome.min():.4g} to {data.outcome.max():.4g}"
+        task = f"numbers from {data.outcome.min():,.7g} to {data.outcome.max():,.7g}"
     else:
         n_positive = int(np.count_nonzero(data.y == target.positive))
         positive = f"; positive: {target.positive_class}, in {counted(n_positive, 'row')}"

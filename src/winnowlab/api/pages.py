@@ -11,6 +11,7 @@ from winnowlab.api.rank import Rankings
 from winnowlab.api.selection import Selection
 from winnowlab.core.arrays import Flags, Floats
 from winnowlab.core.errors import counted, listing
+from winnowlab.core.scores import score_text
 from winnowlab.reports import column_figures as figures
 from winnowlab.reports.canvas import MOST_ROWS
 from winnowlab.reports.display import Block, Grid
@@ -100,7 +101,8 @@ def _selection_parts(selection: Selection) -> Iterator[str | Chart | Table]:
         yield Table("kept", "Kept", "", lambda: Grid(("Column",), [(name,) for name in selection.names]))
     if curve := choice.curve:
         mark = (len(choice.columns), "Chosen")
-        draw = partial(figures.size_curve, curve.sizes, curve.means, curve.errors, "Inner cross-validated score", mark)
+        label = f"Inner cross-validated {selection.measure}"
+        draw = partial(figures.size_curve, curve.sizes, curve.means, curve.errors, label, mark)
         yield Chart("size", "How many columns", f"The band is one standard error either way. {_NO_ESTIMATE}", draw)
     if choice.trace and np.isfinite(choice.trace.scores).any():
         caption = f"Each grey dot is a subset, with the score that the search gave it. {_NO_ESTIMATE}"
@@ -111,9 +113,9 @@ def _estimate_conclusions(estimate: Evaluation) -> list[str]:
     sentences = [block for block in estimate.blocks() if isinstance(block, str) and block != estimate.about]
     if not _grids(estimate.blocks()):
         return sentences
-    with_all = f", against {estimate.baseline.mean:.3f} with all columns" if estimate.baseline else ""
+    with_all = f", against {score_text(estimate.baseline.mean)} with all columns" if estimate.baseline else ""
     heading, *rest = sentences
-    return [f"Held-out {estimate.measure} is {estimate.mean:.3f}{with_all} ({heading.rstrip(':')}).", *rest]
+    return [f"Held-out {estimate.measure} is {score_text(estimate.mean)}{with_all} ({heading.rstrip(':')}).", *rest]
 
 
 def _estimate_sections(estimate: Evaluation, kept: Sequence[str] | None) -> list[Section]:

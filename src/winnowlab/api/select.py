@@ -99,6 +99,7 @@ def make_selection(
         choice=fitted.choice,
         bystanders=bystanders,
         about=describe(job.data),
+        measure=str(job.context.measure),
         estimate=estimate,
         notices=Notices((*prepared.notices, *job.context.notices, *(estimate.notices if estimate else ())), prepared),
         _data=prepared,

@@ -49,6 +49,8 @@ class Selection(Reported):
     choice: Choice
     bystanders: tuple[Bystander, ...]
     about: str
+    measure: str
+    """The one that the selection is for."""
     estimate: Evaluation | None
     _data: Dataset  # only for what is worked out when first asked for
     notices: Sequence[str] = ()

@@ -79,7 +79,7 @@ def detail_tables(collection: CollectionSummary, standing: Standing) -> Iterator
         caption = (
             f"By {standing.pair_test}. A difference is the first less the second; a t-test also gives its interval."
         )
-        formats = ("", "", "", "+.3f", "+.3f", "+.3f", ".2g", ".2g", ".2f", ".2f")
+        formats = ("", "", "", "+.3g", "+.3g", "+.3g", ".2g", ".2g", ".2f", ".2f")
         yield Table("pairs", "Every pair", caption, pairs, formats, folded=True)
 
 

@@ -131,4 +131,4 @@ def _contrast_table(contrast: Contrast) -> Table:
     rows = [(one.method, *one.groups, *one.scores, one.scores[1] - one.scores[0]) for one in contrast.shifts]
     title = f"From {' to '.join(contrast.collections)}, with {contrast.learner}"
     caption = "Each collection has its own groups, and the two may not have equally many."
-    return Table("contrast", title, caption, lambda: Grid(("Method", *labels, "Change"), rows), (*[""] * 5, "+.3f"))
+    return Table("contrast", title, caption, lambda: Grid(("Method", *labels, "Change"), rows), (*[""] * 5, "+.3g"))

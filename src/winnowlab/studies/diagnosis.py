@@ -10,7 +10,6 @@ import numpy as np
 from winnowlab.core.arrays import Floats, Ints
 from winnowlab.core.errors import InputError
 from winnowlab.core.pool import parallel_map
-from winnowlab.core.seeds import generator
 from winnowlab.core.subsets import Moves
 from winnowlab.core.ties import rounded
 from winnowlab.data.dataset import Dataset
@@ -27,6 +26,7 @@ from winnowlab.validation.context import Context
 from winnowlab.validation.estimate import HeldOut
 from winnowlab.validation.folds import Split
 from winnowlab.validation.measures.base import Measure, Truth
+from winnowlab.validation.units import resamples, shortage, units_of
 
 Sizes = Literal["auto", "all"] | Iterable[int]
 Verdict = Literal["falls", "flat", "rises", "no signal", "too few rows"]
@@ -35,7 +35,6 @@ EVERY_SIZE_UP_TO, MOST_SIZES = 64, 2000
 CLEAR = 2.0  # standard errors
 # The best of many sizes is set against no columns at all, so it must clear more.
 _CLEAR_OF_NOTHING = 3.0
-_FEWEST_ROWS, _RESAMPLES = 20, 200
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -43,6 +42,7 @@ class Findings:
     ranker: str
     learner: str
     measure: str
+    higher_is_better: bool
     scheme: str  # how the rows were split, in words
     sizes: Ints  # rising; the last is all columns
     means: Floats
@@ -126,6 +126,7 @@ def diagnose_data(
     notices += dict.fromkeys(f"In a split: {notice}" for split in sorted(rankings) for notice in rankings[split][1])
     ranking = Ranking.of(by_split.mean(axis=0), prepared.constant) if over_splits else ranker.rank(prepared, context)
     order = forced_first(ranking.order, forced)
+    too_few = shortage(tested)
     errors, merits = curves.errors(), rounded(context.measure.sign * curves.means)
     peak = 1 + int(np.nan_to_num(merits[1:], nan=-np.inf).argmax())
     losses, loss_errors = merits[peak] - merits, rounded(curves.errors(against=peak))
@@ -134,6 +135,7 @@ def diagnose_data(
         ranker=str(ranker),
         learner=str(context.learner),
         measure=str(context.measure),
+        higher_is_better=context.measure.higher_is_better,
         scheme=resampling.in_words(splits, test),
         sizes=counts,
         means=curves.means[1:],
@@ -143,10 +145,10 @@ def diagnose_data(
         fall=float(losses[-1]),
         fall_error=float(loss_errors[-1]),
         enough=int(counts[enough - 1]),
-        verdict="too few rows" if tested.n_rows < _FEWEST_ROWS else _verdict(losses, loss_errors),
+        verdict="too few rows" if too_few else _verdict(losses, loss_errors),
         ranked=tuple(prepared.names[column] for column in order.tolist()),
         scores=ranking.scores[order],
-        notices=(*prepared.notices, *context.notices, *notices),
+        notices=(*prepared.notices, *context.notices, *too_few, *notices),
         by_split=by_split[:, order] if over_splits else None,
     )
 
@@ -203,8 +205,8 @@ def _measured(
     scored = [split for split in splits if measure.is_defined(_rows(truth, split.test), tested.n_classes)]
     is_one_test_set = all(np.array_equal(split.test, splits[0].test) for split in splits)
     if len(scored) < 2 or is_one_test_set or all(len(split.test) == 1 for split in splits):
-        n_distinct = len(np.unique(np.concatenate([split.test for split in splits])))
-        means, samples = _pooled(parallel_map(predict, splits, "diagnosing"), measure, n_distinct, context.seed)
+        units = units_of(tested)[np.concatenate([split.test for split in splits])]
+        means, samples = _pooled(parallel_map(predict, splits, "diagnosing"), measure, units, context.seed)
         # Where test rows are each other's training rows, Nadeau and Bengio's correction doubles the variance.
         widening = 1 if is_one_test_set else np.sqrt(2)
         pooled = _Curves(means, samples, lambda column: float(widening * column.std(ddof=1)))
@@ -216,13 +218,12 @@ def _measured(
     return curves, [left_out] * (len(scored) < len(splits))
 
 
-def _pooled(folds: Sequence[HeldOut], measure: Measure, n_distinct: int, seed: int) -> tuple[Floats, Floats]:
+def _pooled(folds: Sequence[HeldOut], measure: Measure, units: Ints, seed: int) -> tuple[Floats, Floats]:
     """The scores on all test rows together, and on resamples of them."""
     truth, by_row = HeldOut.pooled([fold._replace(probabilities=fold.probabilities.swapaxes(0, 1)) for fold in folds])
     predictions = np.ascontiguousarray(by_row.swapaxes(0, 1))
     predictions[0] = predictions[0].mean(axis=0)  # for the reason that `with_common_prior` gives
-    # Repeats test the same rows again, which must not narrow the band.
-    draws = (generator(seed, "band", draw).integers(len(truth.y), size=n_distinct) for draw in range(_RESAMPLES))
+    draws = resamples(units, seed)
     samples = np.array([measure.score_each(_rows(truth, rows), predictions.take(rows, axis=1)) for rows in draws])
     return measure.score_each(truth, predictions), samples[~np.isnan(samples).any(axis=1)]
 

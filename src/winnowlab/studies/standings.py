@@ -1,5 +1,6 @@
 """Putting methods in order and in groups, by the tests that fit the number of data sets."""
 
+import dataclasses
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from winnowlab import stats
 from winnowlab.core.arrays import Floats, Ints
 from winnowlab.core.errors import listing
 from winnowlab.stats.ranks import mid_ranks
+from winnowlab.studies.conclusion import conclusion
 from winnowlab.studies.keys import Grouping
 from winnowlab.studies.pairs import compare_pairs
 from winnowlab.studies.summary import PARTS, Cell, DataSummary, MethodSummary, Omnibus, Place, Standing
@@ -16,7 +18,6 @@ from winnowlab.validation.measures.base import Measure
 
 # Below this, Friedman's statistic is far from the distribution that its p-value assumes.
 _LEAST_FOR_FRIEDMAN = 3
-_MOST_NAMED = 4
 _GROUPINGS = {"classic": "Scott-Knott", "esd": "Scott-Knott ESD", "esd_nonparametric": "non-parametric Scott-Knott ESD"}
 
 
@@ -35,7 +36,7 @@ def standing(
         return Standing(*heading, "", (), None, "", (), f"No method has a value of {name} on all the data.", notes)
     scores = [[cell.scores[name] for cell in row] for row in cells]
     means = np.array([[score.mean for score in row] for row in scores])
-    replicates = [_defined_rows(np.array([score.replicates for score in row]).T) for row in scores]
+    replicates = [_testable([score.replicates for score in row], one) for one, row in zip(data, scores, strict=True)]
     first_round = np.array([_groups(measure.sign * table, rules) for table in replicates])
     groups = first_round[0] if len(data) == 1 else _groups(-1.0 * first_round, rules)
     ranks = np.mean([mid_ranks(-measure.sign * row) for row in means], axis=0)
@@ -46,7 +47,7 @@ def standing(
     places.sort(key=lambda place: (place.group, place.mean_group, -measure.sign * place.score))
     omnibus = _omnibus(means, alpha) if len(data) >= _LEAST_FOR_FRIEDMAN and len(methods) > 1 else None
     by_split = [
-        table if one.replicates == PARTS else _defined_rows(np.array([score.by_fold for score in row]).T)
+        table if one.replicates == PARTS else _testable([score.by_fold for score in row], one)
         for one, table, row in zip(data, replicates, scores, strict=True)
     ]
     pair_test, pairs, pair_notes = compare_pairs(methods, means, data, by_split, alpha)
@@ -54,8 +55,10 @@ def standing(
     if len(methods) > 1:
         notes += (*_limits(data, replicates, omnibus, alpha), *pair_notes)
     grouping = _grouping_in_words(data, rules) if can_test else ""
-    conclusion = _conclusion(places, methods, [one.name for one in data], measure, can_test)
-    return Standing(*heading, grouping, tuple(places), omnibus, pair_test, pairs, conclusion, notes)
+    found = Standing(*heading, grouping, tuple(places), omnibus, pair_test, pairs, "", notes)
+    optimistic = {method.label for method in methods if method.optimistic}
+    too_few = all(one.too_few_rows for one in data)
+    return dataclasses.replace(found, conclusion=conclusion(found, optimistic, too_few, alpha))
 
 
 def _complete_table(
@@ -73,8 +76,10 @@ def _complete_table(
     return kept, kept_data, [[scored[one][method.label] for method in kept] for one in kept_data], notes
 
 
-def _defined_rows(table: Floats) -> Floats:
-    return np.asarray(table[~np.isnan(table).any(axis=1)])
+def _testable(by_method: Sequence[Floats], data: DataSummary) -> Floats:
+    """Replicates x methods, where every method has a score. No number of repeats makes up for too few rows."""
+    table = np.transpose(by_method)
+    return np.asarray(table[~np.isnan(table).any(axis=1) & (not data.too_few_rows)])
 
 
 def _groups(table: Floats, rules: Rules) -> Ints:
@@ -119,50 +124,10 @@ def _limits(
     notes = []
     if too_small := [one.name for one, table in zip(data, replicates, strict=True) if len(table) < 2]:
         notes.append(f"Too few test rows to tell methods apart on {listing(too_small)}.")
-    if any(one.replicates in ("repeats", "splits") for one in data):
+    if any(one.replicates in ("repeats", "splits") and not one.too_few_rows for one in data):
         notes.append("Repeats share their rows, so a data set's groups are finer than new data would support.")
     if omnibus is None:
         notes.append(f"Friedman's test is left out, as it needs {_LEAST_FOR_FRIEDMAN} data sets.")
     elif omnibus.p >= alpha:
         notes.append("Friedman's test finds no difference among the methods, so read the groups with care.")
     return notes
-
-
-def _conclusion(
-    places: Sequence[Place], methods: Sequence[MethodSummary], data: Sequence[str], measure: Measure, can_test: bool
-) -> str:
-    """An optimistic score never wins over an estimate."""
-    honest = {method.label for method in methods if not method.optimistic}
-    field = [place for place in places if place.method in honest] or places
-    first, *rivals = [place for place in field if place.group == field[0].group]
-    score = f"{first.score:.3g}" if 0 < abs(first.score) < 0.01 else f"{first.score:.3f}"
-    leader = f"{first.method} ({measure} {score})"
-    if len(field) == 1:
-        return f"{first.method} has {measure} {score}."
-    if not can_test:
-        return f"{leader} comes first, but there are too few rows to tell the methods apart."
-    if not rivals:
-        return f"{leader} is alone in the best group."
-    # Over a few data sets, the second round may not part even methods that stand in the same order on each.
-    beaten = [place for place in rivals if np.less(first.groups_by_data, place.groups_by_data).all()]
-    level = [place for place in rivals if place not in beaten]
-    telling = [name for at, name in enumerate(data) if len({place.groups_by_data[at] for place in field}) > 1]
-    if beaten:
-        ahead = f"{leader} is ahead of {_named(beaten)} on each of the {len(data)} data sets"
-        found = f"{ahead}, but so few do not part their groups." + f" It is level with {_named(level)}." * bool(level)
-    elif len(rivals) + 1 < len(field):
-        found = f"{leader} shares the best group with {_named(rivals)}."
-    elif telling:
-        differ = f"The methods differ on {listing(telling, _MOST_NAMED)}"
-        return f"{differ}, but none is clearly better over all {len(data)} data sets; {leader} comes first."
-    else:
-        found = f"No method is clearly better than another; {leader} comes first."
-    smallest = min([first, *level], key=lambda place: place.size)
-    if all(place.size == smallest.size for place in [first, *level]):
-        return found
-    among = "Of those that are level" if beaten else "Of these"
-    return f"{found} {among}, {smallest.method} keeps the fewest columns: {round(smallest.size, 1):,g}."
-
-
-def _named(places: Sequence[Place]) -> str:
-    return listing([place.method for place in places], _MOST_NAMED)

@@ -32,6 +32,7 @@ from winnowlab.studies.versions import version
 from winnowlab.validation.estimate import HeldOut, estimate, spread, with_common_prior
 from winnowlab.validation.folds import is_dealt, make_splits
 from winnowlab.validation.measures.base import Measure, Truth
+from winnowlab.validation.units import shortage, units_of
 
 _MOST_PARTS = 10
 _NUMBERS_IN_A_PART = 10
@@ -43,6 +44,7 @@ class _Layout(NamedTuple):
 
     replicates: str
     truths: list[Truth]  # for each split
+    units: list[Ints]  # for each split
     repeats: list[Ints]  # the splits of each
     parts: list[list[Ints]]  # for each repeat, some of its pooled test rows; only where there are no usable folds
     test_to_train: float
@@ -105,6 +107,7 @@ def _data_summary(
     test_notices = experiment.test.notices if experiment.test else ()
     is_ours = experiment.test is None and is_dealt(experiment.resampling.folds)
     copies = copies_notices(data) if is_ours else ()
+    too_few = shortage(experiment.tested)
     told = list(notices.values())
     if watch and not watched:
         told.insert(0, f"No column matches {listing(watch)}, so none is counted.")
@@ -122,7 +125,8 @@ def _data_summary(
         validation=experiment.resampling.in_words([split.rows for split in splits], experiment.test),
         replicates=layout.replicates,
         cells=tuple(cells),
-        notices=(*data.notices, *copies, *(f"In the test set: {notice}" for notice in test_notices), *told),
+        notices=(*data.notices, *copies, *too_few, *(f"In the test set: {notice}" for notice in test_notices), *told),
+        too_few_rows=bool(too_few),
         test_to_train=layout.test_to_train,
         n_watched=len(watched),
         n_positive=int((data.y == data.target.positive).sum()) if data.target.positive_class else None,
@@ -132,16 +136,18 @@ def _data_summary(
 def _layout(experiment: Experiment, splits: Sequence[NamedSplit]) -> _Layout:
     rows, tested = [split.rows for split in splits], experiment.tested
     truths = [Truth.of(tested, split.test) for split in rows]
+    every_unit = units_of(tested)
+    units = [every_unit[split.test] for split in rows]
     repeat_of = np.array([split.repeat for split in rows])
     repeats = [np.flatnonzero(repeat_of == repeat) for repeat in np.unique(repeat_of)]
     test_to_train = sum(len(split.test) for split in rows) / sum(len(split.train) for split in rows)
     fewest = max(measure.fewest_rows for measure in experiment.measures)
     if experiment.test is None and sum(len(truth.y) >= fewest and np.ptp(truth.y) > 0 for truth in truths) > 1:
         kind = "folds" if len(repeats) == 1 else "splits" if len(repeats) == len(rows) else "repeats"
-        return _Layout(kind, truths, repeats, [], test_to_train)
+        return _Layout(kind, truths, units, repeats, [], test_to_train)
     parts = [_parts(experiment, np.concatenate([rows[at].test for at in repeat])) for repeat in repeats]
     one_model = len(rows) == len(repeats)
-    return _Layout(PARTS, truths, repeats, parts, 0.0 if one_model else 1 / max(len(parts[0]) - 1, 1))
+    return _Layout(PARTS, truths, units, repeats, parts, 0.0 if one_model else 1 / max(len(parts[0]) - 1, 1))
 
 
 def _parts(experiment: Experiment, rows: Ints) -> list[Ints]:
@@ -194,7 +200,7 @@ def _score(measure: Measure, folds: Sequence[HeldOut], layout: _Layout) -> Score
         replicates = np.array([_defined_mean(by_fold[repeat]) for repeat in layout.repeats])
     else:
         replicates = by_fold
-    return Score(mean, spread(measure, folds), by_fold, replicates)
+    return Score(mean, spread(measure, folds, layout.units), by_fold, replicates)
 
 
 def _by_part(measure: Measure, rows: HeldOut, parts: Sequence[Ints]) -> list[float]:

@@ -70,6 +70,7 @@ class DataSummary:
     replicates: str  # "repeats", "folds", "splits" or `PARTS`
     cells: tuple[Cell, ...]  # without those in which a task failed
     notices: tuple[str, ...]
+    too_few_rows: bool = False  # or groups, for any test to tell methods apart
     test_to_train: float = 0.0  # rows, for the corrected t-test
     task: str = "classes"  # or "numbers"
     n_watched: int = 0  # the columns that match `Summary.watch`

@@ -5,11 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from winnowlab.core.arrays import Floats
-from winnowlab.core.seeds import generator
+from winnowlab.core.arrays import Floats, Ints
 from winnowlab.validation.measures.base import Measure, Truth
-
-_RESAMPLES = 200
+from winnowlab.validation.units import resamples
 
 
 class HeldOut(NamedTuple):
@@ -42,14 +40,17 @@ def estimate(measure: Measure, folds: Sequence[HeldOut]) -> Estimate:
     return Estimate(float(np.nanmean(by_fold)), by_fold, False)
 
 
-def spread(measure: Measure, folds: Sequence[HeldOut]) -> float:
-    """The standard deviation over the folds or, where the estimate rests on one set of rows, over resamples of it."""
+def spread(measure: Measure, folds: Sequence[HeldOut], units: Sequence[Ints]) -> float:
+    """The standard deviation over the folds or, where the estimate rests on one set of rows, over resamples of it.
+
+    `units` has `units_of` each fold's rows.
+    """
     _, values, pooled = estimate(measure, folds)
-    if pooled or np.count_nonzero(~np.isnan(values)) < 2:
-        judged = HeldOut.pooled(folds) if pooled else folds[int(np.isnan(values).argmin())]
-        (y, weights, positive), probabilities = judged
-        rng = generator(0, "spread")
-        draws = (rng.integers(len(y), size=len(y)) for _ in range(_RESAMPLES))
+    is_one_set = np.count_nonzero(~np.isnan(values)) < 2 or all(np.array_equal(one, units[0]) for one in units)
+    if pooled or is_one_set:
+        judged = range(len(folds)) if pooled else [int(np.isnan(values).argmin())]
+        (y, weights, positive), probabilities = HeldOut.pooled([folds[at] for at in judged])
+        draws = resamples(np.concatenate([units[at] for at in judged]), 0)
         values = np.array([measure.score(Truth(y[d], weights[d], positive), probabilities[d]) for d in draws])
     values = values[~np.isnan(values)]
     return float(values.std(ddof=1)) if len(values) > 1 else np.nan

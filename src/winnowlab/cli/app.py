@@ -1,6 +1,7 @@
 """The `winnowlab` command. Commands import what they need only when they run, so `--help` is instant."""
 
 import importlib
+import io
 import os
 import pkgutil
 import sys
@@ -9,17 +10,24 @@ from collections.abc import Sequence
 from cyclopts import App, CycloptsError, Parameter
 
 from winnowlab.cli import commands
+from winnowlab.cli.terminal import console_for
 from winnowlab.core.errors import InputError
 
 _MISTAKE, _INTERRUPTED, _BROKEN_PIPE = 2, 130, 141
+_ABOUT = """Which columns of a table matter, how many, and how good a model on them is.
+
+For example:
+  winnowlab select builtin:wdbc
+  winnowlab select --help"""
 
 
 def make_app() -> App:
     app = App(
         name="winnowlab",
-        help="Which columns of a table matter, how many, and how good a model on them really is.",
-        help_format="markdown",
-        default_parameter=Parameter(negative_iterable=(), negative_none=()),
+        help=_ABOUT,
+        help_format="plaintext",  # Importing Markdown's parser would take a third of the time.
+        console=console_for(sys.stdout),
+        default_parameter=Parameter(negative_iterable=(), negative_none=(), show_default=False),
         result_action="return_value",
         suppress_keyboard_interrupt=False,
     )
@@ -45,6 +53,8 @@ def run(arguments: Sequence[str]) -> int:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # A pipe on Windows cannot hold every letter.
     sys.exit(run(sys.argv[1:]))
 
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
+from winnowlab.cli.completing import File
 from winnowlab.cli.options import Options
 
 if TYPE_CHECKING:
@@ -15,10 +16,10 @@ if TYPE_CHECKING:
 _TASKS_FAILED, _MISTAKE = 1, 2
 
 
-@Parameter(name="*", group="Running", show_default=False)
+@Parameter(name="*", group="Running")
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Storing(Options):
-    out: str | None = None
+    out: File | None = None
     """A folder for the store and the report. Run again, only what the store lacks is done."""
     predictions: Annotated[bool, Parameter(negative=())] = False
     """Also write the out-of-fold predictions to that folder."""

@@ -6,16 +6,20 @@ from typing import Annotated, Any
 
 from cyclopts import Parameter
 
+from winnowlab.cli.completing import File, naming
 from winnowlab.core.errors import InputError
 
-DataArgument = Annotated[str, Parameter(allow_leading_hyphen=True)]
+DataArgument = Annotated[File, Parameter(allow_leading_hyphen=True)]
 Json = Annotated[bool, Parameter(negative=(), help="Print one JSON document, and nothing else, on standard output.")]
+Methods = Annotated[Sequence[str], Parameter(name=("--method", "-m"))]
 Steps = Annotated[
     Sequence[str],
-    Parameter(
-        name=("--step", "-s"), show_default=False, help="A step such as `impute(median)`; give -s once for each."
-    ),
+    Parameter(name=("--step", "-s"), help="A step such as `impute(median)`; give -s once for each."),
+    naming("step"),
 ]
+_COLUMN = Parameter(metavar="COLUMN")
+_Column = Annotated[str | None, _COLUMN]
+_Columns = Annotated[Sequence[str], _COLUMN]
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -25,30 +29,30 @@ class Options:
         return {name: value for name, value in vars(self).items() if value is not None and value != ()}
 
 
-@Parameter(name="*", group="Columns", show_default=False)
+@Parameter(name="*", group="Columns")
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Columns(Options):
-    target: Annotated[str | None, Parameter(name=("--target", "-t"))] = None
+    target: Annotated[_Column, Parameter(name=("--target", "-t"))] = None
     """The column to predict: a name, `first` or `last`."""
     task: str | None = None
     """`classes` or `numbers`; by default it is inferred from the target."""
     positive: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None
     """The class of interest; by default the rarer."""
-    groups: str | None = None
+    groups: _Column = None
     """A column whose rows stay together in every split, or `none`."""
-    time: str | None = None
+    time: _Column = None
     """A column that orders the rows; tests are then on later rows."""
-    weights: str | None = None
+    weights: _Column = None
     """A column of row weights."""
-    keep: Sequence[str] = ()
+    keep: _Columns = ()
     """Force a column in."""
-    drop: Sequence[str] = ()
+    drop: _Columns = ()
     """Leave a column out."""
-    use: Sequence[str] = ()
+    use: _Columns = ()
     """Let a column that was set aside compete."""
 
 
-@Parameter(name="*", group="Running", show_default=False)
+@Parameter(name="*", group="Running")
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Running(Options):
     seed: int | None = None
@@ -57,25 +61,25 @@ class Running(Options):
     """Threads; by default one for each core."""
 
 
-@Parameter(name="*", group="Estimate", show_default=False)
+@Parameter(name="*", group="Estimate")
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Model(Options):
-    learner: str | None = None
+    learner: Annotated[str | None, naming("learner")] = None
     """The model that the selection is for. By default `forest`."""
-    measure: str | None = None
+    measure: Annotated[str | None, naming("measure")] = None
     """What the selection is judged by. By default `auc`, or `r2` for numbers."""
 
 
-@Parameter(name="*", group="Estimate", show_default=False)
+@Parameter(name="*", group="Estimate")
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Splitting(Options):
     folds: str | None = None
     """A number (by default 10), `loo`, or a column that gives each row's fold."""
     repeats: int | None = None
     """How often the rows are dealt into folds."""
-    test: str | None = None
+    test: File | None = None
     """A file to test on, in place of folds."""
-    test_labels: str | None = None
+    test_labels: File | None = None
     """The classes of the test file, where they are in a file of their own."""
 
     def keywords(self) -> dict[str, Any]:

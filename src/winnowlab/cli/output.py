@@ -3,14 +3,16 @@
 import contextlib
 import json
 import sys
+import textwrap
 import threading
 from collections.abc import Iterable, Iterator
 
 from numba.core import event
 from rich.console import Console
 
+from winnowlab.cli.terminal import console_for
 from winnowlab.core.progress import Advance, listening
-from winnowlab.reports.display import WIDTH, Block, Shown, plain, print_blocks, printable
+from winnowlab.reports.display import Block, Shown, plain, print_blocks, printable
 
 # Work that ends sooner than this shows no bar.
 _SECONDS_BEFORE_BAR = 0.5
@@ -20,15 +22,27 @@ def show(result: Shown, as_json: bool, more: Iterable[Block] = ()) -> None:
     if as_json:
         print(json.dumps(plain(result.to_json()), indent=2, allow_nan=False))
     else:
-        width = None if sys.stdout.isatty() else WIDTH
-        print_blocks(Console(width=width, highlight=False), (*result.blocks(), *more))
+        _print(console_for(sys.stdout), (*result.blocks(), *more))
     notify(result.notices)
 
 
 def notify(notices: Iterable[str]) -> None:
     sys.stdout.flush()
+    width = console_for(sys.stderr).width
     for notice in notices:
-        print(f"Note: {printable(notice)}", file=sys.stderr)
+        # A path stays whole, so that it can be copied.
+        lines = textwrap.wrap(f"Note: {printable(notice)}", width, break_long_words=False, break_on_hyphens=False)
+        print(*lines, sep="\n", file=sys.stderr)
+
+
+def _print(console: Console, blocks: Iterable[Block]) -> None:
+    if console.is_terminal:
+        print_blocks(console, blocks)
+        return
+    with console.capture() as captured:
+        print_blocks(console, blocks)
+    for line in captured.get().splitlines():
+        print(line.rstrip())
 
 
 @contextlib.contextmanager
@@ -37,7 +51,7 @@ def showing_progress() -> Iterator[None]:
     if not sys.stderr.isatty():
         yield
         return
-    console = Console(stderr=True)
+    console = console_for(sys.stderr)
 
     @contextlib.contextmanager
     def bar(label: str, total: int | None) -> Iterator[Advance]:

@@ -8,7 +8,7 @@ from cyclopts import Parameter
 from winnowlab.files.options import ReadingOptions
 
 
-@Parameter(name="*", group="Reading", negative_iterable=(), show_default=False)
+@Parameter(name="*", group="Reading")
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Reading(ReadingOptions):
     def keywords(self) -> dict[str, Any]:

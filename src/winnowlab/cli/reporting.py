@@ -6,16 +6,18 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
+from winnowlab.cli.completing import File
+
 if TYPE_CHECKING:
     from winnowlab.api.reported import Reported
 
 Report = Annotated[
-    str | None,
+    File | None,
     Parameter(help="Write a report: a file that ends in `.html`, or a folder, which also gets each figure and table."),
 ]
 
 
-def check_report(path: str | None, inputs: Sequence[object], other_outputs: Sequence[str | None] = ()) -> None:
+def check_report(path: File | None, inputs: Sequence[object], other_outputs: Sequence[File | None] = ()) -> None:
     if path is not None:
         from winnowlab.files.atomic import check_outputs
         from winnowlab.reports import write
@@ -25,7 +27,7 @@ def check_report(path: str | None, inputs: Sequence[object], other_outputs: Sequ
             check_outputs([path, *other_outputs])
 
 
-def write_report(result: "Reported", path: str | None) -> None:
+def write_report(result: "Reported", path: File | None) -> None:
     from winnowlab.cli.output import notify
 
     if path is not None:

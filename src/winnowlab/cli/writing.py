@@ -5,12 +5,13 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
+from winnowlab.cli.completing import File
 from winnowlab.files.write import ENDINGS
 
 _OUT = Parameter(name=("--out", "-o"), help=f"The file to write; its ending names the format: {' '.join(ENDINGS)}.")
 
-Out = Annotated[str, _OUT]
-OptionalOut = Annotated[str | None, _OUT]
+Out = Annotated[File, _OUT]
+OptionalOut = Annotated[File | None, _OUT]
 Passed = Annotated[
-    Sequence[str], Parameter(name="--pass", show_default=False, help="A column to carry along, such as an id.")
+    Sequence[str], Parameter(name="--pass", metavar="COLUMN", help="A column to carry along, such as an id.")
 ]

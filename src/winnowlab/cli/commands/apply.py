@@ -1,10 +1,11 @@
+from winnowlab.cli.completing import File
 from winnowlab.cli.options import DataArgument, Json
 from winnowlab.cli.reading import Reading
 from winnowlab.cli.writing import Out, Passed
 
 
 def apply(
-    selection: str,
+    selection: File,
     data: DataArgument,
     /,
     *,
@@ -15,7 +16,8 @@ def apply(
 ) -> None:
     """Give new data the columns of a saved selection, and keep every row.
 
-        winnowlab apply churn.json next-month.csv --pass customer_id --out small.csv
+    For example:
+      winnowlab apply churn.json next-month.csv --pass customer_id --out next.csv
 
     Args:
         selection: The file that `select --save` wrote.

@@ -4,24 +4,25 @@ from typing import Annotated, Any, Literal
 from cyclopts import Parameter
 
 from winnowlab.cli.comparing import Storing, show_comparison
-from winnowlab.cli.options import Columns, Json, Running, Splitting, Steps, number_or_text
+from winnowlab.cli.completing import File, naming
+from winnowlab.cli.options import Columns, Json, Methods, Running, Splitting, Steps, number_or_text
 from winnowlab.cli.reading import Reading
 from winnowlab.core.errors import InputError
 
-_ESTIMATE = Parameter(group="Estimate", show_default=False)
+_ESTIMATE = Parameter(group="Estimate")
 
 
 def compare(
-    *data: str,
-    method: Annotated[Sequence[str], Parameter(name=("--method", "-m"), show_default=False)] = (),
+    *data: File,
+    method: Annotated[Methods, naming("selector", "ranker")] = (),
     steps: Steps = (),
     sweep: str | None = None,
     scott_knott: Literal["classic", "esd", "esd_nonparametric"] = "classic",
     alpha: float = 0.05,
     json: Json = False,
     columns: Columns = Columns(),
-    learner: Annotated[Sequence[str], _ESTIMATE] = ("forest",),
-    measure: Annotated[Sequence[str], _ESTIMATE] = (),
+    learner: Annotated[Sequence[str], _ESTIMATE, naming("learner")] = ("forest",),
+    measure: Annotated[Sequence[str], _ESTIMATE, naming("measure")] = (),
     splitting: Splitting = Splitting(),
     holdout: Annotated[float | None, _ESTIMATE] = None,
     bootstrap: Annotated[int | None, _ESTIMATE] = None,
@@ -30,16 +31,19 @@ def compare(
     running: Running = Running(),
     reading: Reading = Reading(),
 ) -> int:
-    """Compare methods across data sets, on the same folds. The exit status is 1 if a task failed.
+    """Compare methods across data sets, on the same folds.
 
-        winnowlab compare a.arff b.arff -m all -m cfs --repeats 10 --out results/
+    The exit status is 1 if a task failed.
+
+    For example:
+      winnowlab compare a.arff b.arff -m all -m cfs --repeats 10 --out results/
 
     Args:
         data: Files, or `builtin:wine`, `builtin:wdbc` and `builtin:planted`.
         method: A selector or a ranker; give -m once for each.
         sweep: A parameter and its values, as in `k=5,10,20`, for every method that has it.
-        scott_knott: The test that puts the methods in groups.
-        alpha: The level of all tests.
+        scott_knott: The test that puts the methods in groups. By default `classic`.
+        alpha: The level of all tests. By default 0.05.
         learner: A model; give it once for each. By default `forest`.
         measure: A measure; give it once for each. Selections are made for the first. By default `auc` or `r2`.
         holdout: Test on this share of the rows, in place of folds.

@@ -2,6 +2,7 @@ from typing import Annotated, Any
 
 from cyclopts import Parameter
 
+from winnowlab.cli.completing import naming
 from winnowlab.cli.options import Columns, DataArgument, Json, Model, Running, Splitting, Steps, number_or_text
 from winnowlab.cli.reading import Reading
 from winnowlab.cli.reporting import Report, check_report, write_report
@@ -11,7 +12,7 @@ def diagnose(
     data: DataArgument,
     /,
     *,
-    method: Annotated[str | None, Parameter(name=("--method", "-m"))] = None,
+    method: Annotated[str | None, Parameter(name=("--method", "-m")), naming("ranker")] = None,
     sizes: str = "auto",
     steps: Steps = (),
     report: Report = None,
@@ -25,12 +26,13 @@ def diagnose(
 ) -> None:
     """Score a model on more and more of the top columns, and say whether the rest are noise.
 
-        winnowlab diagnose sonar.csv --target last --report sonar.html
+    For example:
+      winnowlab diagnose sonar.csv --target last --report sonar.html
 
     Args:
         data: A file, `-` for standard input, or `builtin:wine`, `builtin:wdbc` or `builtin:planted`.
         method: A ranker. By default `forest_importance`.
-        sizes: `all`, a list such as `5,10,20`, or `auto`: every size up to 64 columns, and wider steps with more.
+        sizes: `all`, a list such as `5,10,20`, or by default `auto`: every size up to 64 columns, then wider steps.
         holdout: Test on this share of the rows, 20 times unless --repeats is given, in place of folds.
     """
     from winnowlab.api import diagnose as api

@@ -7,7 +7,8 @@ def inspect(
 ) -> None:
     """Show how a file is read, and what looks wrong in it.
 
-        winnowlab inspect churn.csv --target left
+    For example:
+      winnowlab inspect churn.csv --target left
 
     Args:
         data: A file, `-` for standard input, or `builtin:wine`, `builtin:wdbc` or `builtin:planted`.

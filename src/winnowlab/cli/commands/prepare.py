@@ -18,7 +18,8 @@ def prepare(
 ) -> None:
     """Run steps on a whole table, and write the result. With no steps, convert the file.
 
-        winnowlab prepare raw.csv -s 'impute(median)' -s clean --out tidy.arff
+    For example:
+      winnowlab prepare raw.csv -s 'impute(median)' -s clean --out tidy.arff
 
     Args:
         data: A file, `-` for standard input, or `builtin:wine`, `builtin:wdbc` or `builtin:planted`.

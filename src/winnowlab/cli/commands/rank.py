@@ -1,9 +1,7 @@
-from collections.abc import Sequence
 from typing import Annotated
 
-from cyclopts import Parameter
-
-from winnowlab.cli.options import Columns, DataArgument, Json, Running, Steps
+from winnowlab.cli.completing import naming
+from winnowlab.cli.options import Columns, DataArgument, Json, Methods, Running, Steps
 from winnowlab.cli.reading import Reading
 from winnowlab.cli.reporting import Report, check_report, write_report
 
@@ -12,7 +10,7 @@ def rank(
     data: DataArgument,
     /,
     *,
-    method: Annotated[Sequence[str], Parameter(name=("--method", "-m"), show_default=False)] = (),
+    method: Annotated[Methods, naming("ranker")] = (),
     steps: Steps = (),
     report: Report = None,
     json: Json = False,
@@ -22,7 +20,8 @@ def rank(
 ) -> None:
     """Score every column.
 
-        winnowlab rank CM1.arff -m info_gain -m 'relieff(neighbors=5)'
+    For example:
+      winnowlab rank CM1.arff -m info_gain -m 'relieff(neighbors=5)'
 
     Args:
         data: A file, `-` for standard input, or `builtin:wine`, `builtin:wdbc` or `builtin:planted`.

@@ -3,6 +3,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
+from winnowlab.cli.completing import File, naming
 from winnowlab.cli.options import Columns, DataArgument, Json, Model, Running, Splitting, Steps, number_or_text
 from winnowlab.cli.reading import Reading
 from winnowlab.cli.reporting import Report, check_report, write_report
@@ -13,15 +14,15 @@ def select(
     data: DataArgument,
     /,
     *,
-    method: Annotated[str | None, Parameter(name=("--method", "-m"))] = None,
-    k: Annotated[str | None, Parameter(name=("--k", "-k"))] = None,
+    method: Annotated[str | None, Parameter(name=("--method", "-m")), naming("selector", "ranker")] = None,
+    k: Annotated[str | None, Parameter(name=("--k", "-k"), metavar="SIZE")] = None,
     steps: Steps = (),
     out: OptionalOut = None,
     passed: Passed = (),
-    save: str | None = None,
+    save: File | None = None,
     budget: float | None = None,
     report: Report = None,
-    details: Annotated[bool, Parameter(negative=(), show_default=False)] = False,
+    details: Annotated[bool, Parameter(negative=())] = False,
     json: Json = False,
     columns: Columns = Columns(),
     model: Model = Model(),
@@ -29,9 +30,12 @@ def select(
     running: Running = Running(),
     reading: Reading = Reading(),
 ) -> None:
-    """Choose the columns that matter, and estimate how good a model on them is. `--folds 0` skips the estimate.
+    """Choose the columns that matter, and estimate how good a model on them is.
 
-        winnowlab select churn.csv --target left --out small.csv --save churn.json
+    `--folds 0` skips the estimate.
+
+    For example:
+      winnowlab select churn.csv --target left --out small.csv --save churn.json
 
     Args:
         data: A file, `-` for standard input, or `builtin:wine`, `builtin:wdbc` or `builtin:planted`.

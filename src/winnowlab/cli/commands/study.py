@@ -4,30 +4,34 @@ from typing import Annotated, Any
 from cyclopts import Parameter
 
 from winnowlab.cli.comparing import Storing, show_comparison
-from winnowlab.cli.options import Json, Running
+from winnowlab.cli.completing import File
+from winnowlab.cli.options import Json, Methods, Running
 
-_PART = Parameter(group="Part", show_default=False)
+_PART = Parameter(group="Part")
 
 
 def study(
-    file: str | None = None,
+    file: File | None = None,
     /,
     *,
     optimistic: bool | None = None,
-    data_dir: str | None = None,
-    copy: str | None = None,
+    data_dir: File | None = None,
+    copy: File | None = None,
     json: Json = False,
     collection: Annotated[Sequence[str], _PART] = (),
     data: Annotated[Sequence[str], _PART] = (),
-    method: Annotated[Sequence[str], _PART, Parameter(name=("--method", "-m"))] = (),
+    method: Annotated[Methods, _PART] = (),
     repeats: Annotated[int | None, _PART] = None,
     storing: Storing = Storing(),
     running: Running = Running(),
 ) -> int:
-    """Run the comparison that a TOML file describes, or a shipped study. The exit status is 1 if a task failed.
+    """Run the comparison that a TOML file describes, or a shipped study.
 
-        winnowlab study my-study.toml --out results/
-        winnowlab study xu2016 --collection aeeem -m ranking --out results/
+    The exit status is 1 if a task failed.
+
+    For example:
+      winnowlab study my-study.toml --out results/
+      winnowlab study xu2016 --collection aeeem -m ranking --out results/
 
     Args:
         file: The study file, or a shipped study's name. Without it, the shipped studies are listed.
@@ -50,7 +54,7 @@ def study(
         show(ShippedStudies(), json)
         return 0
     if copy is not None:
-        copy_study(file, copy)
+        copy_study(str(file), copy)
         notify([f"Edit {copy}, and run it with `winnowlab study`."])
         return 0
     options: dict[str, Any] = {"collections": collection, "data": data, "methods": method, "repeats": repeats}

@@ -1,19 +1,33 @@
 PYTHON ?= python3
 VENV ?= .venv
-BIN = $(VENV)/bin
+SCRIPTS = $(if $(filter Windows_NT,$(OS)),Scripts,bin)
+BIN = $(VENV)/$(SCRIPTS)
+OLDEST = .venv-oldest
+# Passed to pytest, to run a part: make test TESTS=tests/files
+TESTS ?=
 # The peers have environments of their own, so that nothing in the product or its tests can lean on them.
 BENCH = .venv-bench
 PEERS = .venv-peers
 SUITES ?=
 SWEEP ?=
 
-.PHONY: demo test lint docs bench bench-sweep bench-quality
+# Tests start many processes, and each would compile the package's Python anew.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: demo test test-install test-oldest lint docs bench bench-sweep bench-quality
 
 demo: $(VENV)/.installed
 	$(BIN)/winnowlab select builtin:wdbc
 
 test: lint
-	$(BIN)/pytest -q -n auto
+	$(BIN)/pytest -q -n auto $(TESTS)
+
+test-install: $(VENV)/.tested-with
+	$(BIN)/pytest -q -n 2 -m install tests/install
+
+# Kernels are cached apart, or the two versions of Numba would keep overwriting each other's.
+test-oldest: $(OLDEST)/.installed
+	NUMBA_CACHE_DIR=$(abspath $(OLDEST))/kernels $(OLDEST)/$(SCRIPTS)/pytest -q -n auto $(TESTS)
 
 lint: $(VENV)/.tested-with
 	$(BIN)/ruff check .
@@ -23,6 +37,7 @@ lint: $(VENV)/.tested-with
 
 docs: $(VENV)/.installed
 	$(BIN)/python -m tools.catalog_page
+	$(BIN)/python -m tools.shown_output
 
 bench: $(BENCH)/.installed $(PEERS)/minepy $(PEERS)/weka-3.6
 	$(BENCH)/bin/python -m benchmarks $(SUITES)
@@ -34,13 +49,22 @@ bench-sweep: $(BENCH)/.installed $(PEERS)/praznik
 bench-quality: $(BENCH)/.installed
 	$(BENCH)/bin/python -m benchmarks.quality
 
+# uv installs in a fraction of pip's time, and the other environments reuse its downloads.
+INSTALL = $(BIN)/uv pip install --quiet --compile-bytecode
+
 $(VENV)/.installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable .
+	$(BIN)/pip install --quiet --constraint constraints.txt uv
+	$(INSTALL) --python $(VENV) --constraint constraints.txt --editable .
 	touch $@
 
 $(VENV)/.tested-with: $(VENV)/.installed
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[test]'
+	$(INSTALL) --python $(VENV) --constraint constraints.txt --editable '.[test,lint]'
+	touch $@
+
+$(OLDEST)/.installed: $(VENV)/.installed
+	$(BIN)/uv venv --quiet --clear --python $(VENV) $(OLDEST)
+	$(INSTALL) --python $(OLDEST) --resolution lowest-direct --editable '.[test]'
 	touch $@
 
 $(BENCH)/.installed: pyproject.toml constraints.txt benchmarks/peers.txt

@@ -6,19 +6,15 @@ inner loops and much of the compile time. Loops that must grow their own arrays 
 """
 
 import contextlib
-import functools
-import hashlib
-import sys
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core.caching import FunctionCache
+
+from winnowlab.core.kernel_cache import KernelCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_PACKAGE = __name__.partition(".")[0]
 _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
@@ -56,22 +52,5 @@ def _inner(function: Function, **options: object) -> Function:
 def _cached(function: Function, **options: bool) -> Function:
     dispatcher = numba.njit(**_OPTIONS, **options)(function)
     with contextlib.suppress(RuntimeError):  # Where no folder is writable, each process compiles for itself.
-        dispatcher._cache = _CacheThatSeesHelpers(function)
+        dispatcher._cache = KernelCache(function)
     return cast(Function, dispatcher)
-
-
-class _CacheThatSeesHelpers(FunctionCache):  # type: ignore[misc]
-    """Numba watches only a kernel's own file, and would keep stale copies of helpers from other files."""
-
-    def _index_key(self, signature: object, codegen: object) -> tuple[object, str]:
-        return super()._index_key(signature, codegen), _source_digest(self._py_func.__module__)
-
-
-@functools.cache
-def _source_digest(module_name: str) -> str:
-    """A hash of a module's source, and of every module whose compiled functions it imports."""
-    module = sys.modules[module_name]
-    compiled = (value for value in vars(module).values() if numba.extending.is_jitted(value))
-    used = {value.py_func.__module__ for value in compiled} - {module_name}
-    digests = [_source_digest(name) for name in sorted(used) if name.startswith(_PACKAGE)]
-    return hashlib.sha256(Path(str(module.__file__)).read_bytes() + "".join(digests).encode()).hexdigest()

@@ -7,9 +7,10 @@ from pathlib import Path
 from winnowlab.core.errors import InputError, listing
 from winnowlab.files.names import respelled
 from winnowlab.files.options import Format, ReadingOptions
-from winnowlab.files.readers.content import as_utf8, read_content, source_name
+from winnowlab.files.readers.content import read_content, source_name
 from winnowlab.files.readers.formats import binary_format, text_format
 from winnowlab.files.readers.joining import with_labels
+from winnowlab.files.readers.text import as_utf8
 from winnowlab.files.table import Table
 
 _ONLY_FOR: dict[str, tuple[Format, ...]] = {

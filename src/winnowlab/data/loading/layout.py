@@ -40,7 +40,7 @@ class Layout:
         dropped = [position for position, reason in self.reasons.items() if reason == DROPPED]
         self.columns, self.decimal = interpret(self.table, options, dropped)
         self.notices = list(table.notices)
-        if table.reading.get("encoding", "ascii")[:3] not in ("asc", "utf") and not options.encoding:
+        if not options.encoding and not table.reading.get("encoding", "utf").startswith("utf"):
             self.notices.append(f"Read the text as {table.reading['encoding']}; --encoding gives another.")
         self._set_aside()
         if aside.FREE_TEXT not in self.reasons.values():

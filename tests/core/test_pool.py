@@ -1,9 +1,12 @@
+import contextvars
 import gc
 import threading
 import weakref
 
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
+from winnowlab.core import pool
 from winnowlab.core.pool import parallel_blocks, parallel_map, threads
 
 
@@ -82,3 +85,22 @@ def test_a_finished_map_lets_go_of_its_function_without_the_collector():
         assert held() is None
     finally:
         gc.enable()
+
+
+def test_jobs_limit_blas_until_the_last_of_overlapping_calls_ends(monkeypatch):
+    def blas_threads():
+        return {library["num_threads"] for library in threadpool_info() if library["user_api"] == "blas"}
+
+    if not blas_threads():
+        pytest.skip("this NumPy's BLAS has no limit to set")
+    monkeypatch.setattr(pool, "core_count", lambda: 8)
+    with threadpool_limits(3, "blas"):
+        calls = [(contextvars.Context(), threads(1)) for _ in range(2)]
+        for context, call in calls:
+            context.run(call.__enter__)
+        for context, call in calls:
+            assert blas_threads() == {1}
+            context.run(call.__exit__, None, None, None)
+        assert blas_threads() == {3}
+        with threads(4):
+            assert blas_threads() == {3}

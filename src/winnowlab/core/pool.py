@@ -10,9 +10,10 @@ import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import TypeVar
 
+from winnowlab.core.blas import limited_blas
 from winnowlab.core.errors import InputError
 from winnowlab.core.progress import track
 
@@ -73,7 +74,8 @@ def threads(jobs: int | None) -> Iterator[None]:
     size = jobs if jobs > 0 else max(1, core_count() + 1 + jobs)
     token = _crew.set(_Crew(min(size, _MOST_THREADS)))
     try:
-        yield
+        with limited_blas(size) if size < core_count() else nullcontext():
+            yield
     finally:
         _crew.reset(token)
 

@@ -187,6 +187,8 @@ def _range_missed(value: object, about: About | None) -> str | None:
         return f"more than {about.above:g}"
     if about.at_most is not None and value > about.at_most:
         return f"{about.at_most:g} or less"
+    if about.or_share and isinstance(value, float) and value > 1:
+        return "a whole count, or a share up to 1.0"
     return None
 
 

@@ -30,6 +30,7 @@ class About(NamedTuple):
     at_least: float | None
     above: float | None
     at_most: float | None
+    or_share: bool
 
 
 def param(
@@ -39,10 +40,15 @@ def param(
     at_least: float | None = None,
     above: float | None = None,
     at_most: float | None = None,
+    or_share: bool = False,
     kw_only: bool = True,
 ) -> Any:
-    """Declare a method's parameter. With `kw_only=False` it may go without its name: `top(info_gain)`."""
-    about = About(doc, at_least, above, at_most)
+    """Declare a method's parameter.
+
+    With `or_share`, it is a whole count or else a share up to 1.0. With `kw_only=False` it may go without its name:
+    `top(info_gain)`.
+    """
+    about = About(doc, at_least, above, at_most, or_share)
     return dataclasses.field(default=default, kw_only=kw_only, metadata={"about": about})
 
 

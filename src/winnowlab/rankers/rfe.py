@@ -30,11 +30,11 @@ class Rfe(Ranker, name="rfe"):
         "By default the one that the selection is for, if that has any, and else `forest`.",
     )
     step: int | float = param(
-        default=0.1, above=0, doc="Columns dropped in a round: a count, or a share of those left."
+        default=0.1, above=0, or_share=True, doc="Columns dropped in a round: a count, or a share of those left."
     )
 
     def check_parameters(self) -> None:
-        if isinstance(self.step, float) and self.step >= 1:
+        if isinstance(self.step, float) and self.step == 1:
             raise InputError(f"rfe: step cannot be {self.step}; give a whole count, or a share below 1.0")
         if self.learner and not may_give_importances(self.learner):
             raise InputError(f"rfe: {self.learner} gives no importances; use forest, logistic, ridge or a linear svm")

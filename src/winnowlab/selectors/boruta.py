@@ -17,7 +17,7 @@ from winnowlab.learners.forest.learner import Forest
 from winnowlab.rankers.base import Ranking
 from winnowlab.selectors.base import FORCED, Choice, SelectionMethod, forced_columns, forced_first
 from winnowlab.selectors.cv_size import TOO_FEW_ROWS
-from winnowlab.selectors.sizes import Size, check_room, check_share, count_of
+from winnowlab.selectors.sizes import Size, check_room, count_of
 from winnowlab.validation.chance import Chance
 from winnowlab.validation.context import Context
 
@@ -65,14 +65,10 @@ class Boruta(SelectionMethod, name="boruta"):
     rounds: int = param(default=100, at_least=1, at_most=1000, doc="The most rounds.")
     alpha: float = param(default=0.01, above=0, at_most=0.5, doc="The level of the tests, over all columns together.")
     undecided: bool = param(default=False, doc="Also keep the columns that are undecided after the last round.")
-    k: Size | None = param(default=None, above=0, doc="Keep at most this many, the most important ones.")
-
-    def check_parameters(self) -> None:
-        check_share(self, self.k)
+    k: Size | None = param(default=None, above=0, or_share=True, doc="Keep at most this many, the most important ones.")
 
     def check(self, data: Dataset, context: Context) -> None:
-        if self.k is not None:
-            check_room(self, count_of(self.k, data.n_features), len(forced_columns(data, context)))
+        check_room(self, self.k, data, context)
 
     def choose(self, data: Dataset, context: Context) -> Choice:
         varying, forced = np.flatnonzero(~data.constant), forced_columns(data, context)

@@ -13,7 +13,7 @@ from winnowlab.core.seeds import derive
 from winnowlab.data.dataset import Dataset
 from winnowlab.searches.exhaustive import TooManySubsets
 from winnowlab.selectors.base import FORCED, Choice, SelectionMethod
-from winnowlab.selectors.sizes import Size, check_share, count_of
+from winnowlab.selectors.sizes import Size, count_of
 from winnowlab.validation.context import Context
 
 
@@ -23,10 +23,11 @@ class Chain(SelectionMethod, name="chain"):
     takes = Takes.ANY_TARGET
 
     stages: tuple[SelectionMethod, ...] = param(kw_only=False, doc="The selectors; a quick filter usually goes first.")
-    k: Size | None = param(default=None, above=0, doc="The last stage's `k`. A share is of the chain's own input.")
+    k: Size | None = param(
+        default=None, above=0, or_share=True, doc="The last stage's `k`. A share is of the chain's own input."
+    )
 
     def check_parameters(self) -> None:
-        check_share(self, self.k)
         if not self.stages:
             raise InputError("chain has no stage; write it like chain(top(info_gain, k=50), cfs)")
         if any(part.name == "pca" for stage in self.stages[:-1] for part in stage.parts()):

@@ -10,7 +10,7 @@ from winnowlab.data.views.correlations import correlations
 from winnowlab.rankers.base import Ranker
 from winnowlab.rankers.moments import Correlation
 from winnowlab.selectors.base import FORCED, Choice, SelectionMethod, forced_columns
-from winnowlab.selectors.sizes import Size, check_room, check_share, count_of
+from winnowlab.selectors.sizes import Size, check_room, count_of
 from winnowlab.validation.context import Context
 
 _BATCH = 256
@@ -25,16 +25,14 @@ class Decorrelate(SelectionMethod, name="decorrelate"):
         default=0.9, above=0, at_most=1, doc="The absolute correlation at which a column is dropped."
     )
     by: Ranker = param(default=Correlation(), doc="Of two columns that are alike, the one it ranks higher stays.")
-    k: Size | None = param(default=None, above=0, doc="Stop at this count, this share, or `log2`.")
-
-    def check_parameters(self) -> None:
-        check_share(self, self.k)
+    k: Size | None = param(default=None, above=0, or_share=True, doc="Stop at this count, this share, or `log2`.")
 
     def check(self, data: Dataset, context: Context) -> None:
-        check_room(self, self._most(data), len(forced_columns(data, context)))
+        check_room(self, self.k, data, context)
 
     def choose(self, data: Dataset, context: Context) -> Choice:
-        forced, ranking, most = forced_columns(data, context), self.by.rank(data, context), self._most(data)
+        forced, ranking = forced_columns(data, context), self.by.rank(data, context)
+        most = count_of(self.k or 1.0, data.n_features)
         candidates = ranking.order[~ranking.constant[ranking.order] & ~np.isin(ranking.order, forced)]
         reasons = ["constant" if constant else f"ranked below the {most} kept" for constant in ranking.constant]
         every, kept = data.view(correlations), forced.tolist()
@@ -60,6 +58,3 @@ class Decorrelate(SelectionMethod, name="decorrelate"):
             f"whose correlation with each one kept before is under {self.threshold:g}."
         )
         return Choice(np.sort(np.array(kept, np.int64)), reasons, ranking.scores, summary)
-
-    def _most(self, data: Dataset) -> int:
-        return data.n_features if self.k is None else count_of(self.k, data.n_features)

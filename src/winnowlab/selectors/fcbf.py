@@ -10,7 +10,7 @@ from winnowlab.data.views.bins import mdl_bins
 from winnowlab.data.views.redundancy import Redundancy
 from winnowlab.rankers.tables import SymmetricalUncertainty
 from winnowlab.selectors.base import FORCED, Choice, SelectionMethod, forced_columns, forced_first
-from winnowlab.selectors.sizes import Size, check_room, check_share, count_of
+from winnowlab.selectors.sizes import Size, check_room, count_of
 from winnowlab.validation.context import Context
 
 
@@ -25,13 +25,10 @@ class Fcbf(SelectionMethod, name="fcbf"):
     threshold: float = param(
         default=0.0, at_least=0, at_most=1, doc="A column's symmetrical uncertainty with the class must be above this."
     )
-    k: Size | None = param(default=None, above=0, doc="Stop at this count, this share, or `log2`.")
-
-    def check_parameters(self) -> None:
-        check_share(self, self.k)
+    k: Size | None = param(default=None, above=0, or_share=True, doc="Stop at this count, this share, or `log2`.")
 
     def check(self, data: Dataset, context: Context) -> None:
-        check_room(self, count_of(self.k or 1.0, data.n_features), len(forced_columns(data, context)))
+        check_room(self, self.k, data, context)
 
     def choose(self, data: Dataset, context: Context) -> Choice:
         forced, ranking = forced_columns(data, context), SymmetricalUncertainty().rank(data, context)

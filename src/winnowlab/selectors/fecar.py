@@ -17,14 +17,14 @@ from winnowlab.rankers.base import Ranker
 from winnowlab.rankers.tables import InfoGain
 from winnowlab.selectors.base import Choice, SelectionMethod, forced_columns, forced_first
 from winnowlab.selectors.clusters import explained_choice
-from winnowlab.selectors.sizes import Size, check_room, check_share, count_of
+from winnowlab.selectors.sizes import Size, check_room, count_of
 from winnowlab.validation.context import Context
 
 
 class Fecar(SelectionMethod, name="fecar"):
     """Cluster the columns by k-medoids on symmetrical uncertainty, and keep more of the best from larger clusters."""
 
-    k: Size = param(default="log2", above=0, doc="A count, a share, or `log2`.")
+    k: Size = param(default="log2", above=0, or_share=True, doc="A count, a share, or `log2`.")
     by: Ranker = param(default=InfoGain(), doc="Ranks the columns within a cluster.")
     clusters: int | None = param(default=None, at_least=1, doc="By default half of `k`, and never more than `k`.")
     quota: Literal["exact", "ceiling"] = param(
@@ -32,11 +32,8 @@ class Fecar(SelectionMethod, name="fecar"):
     )
     rounds: int = param(default=100, at_least=0, doc="The most times that the medoids move.")
 
-    def check_parameters(self) -> None:
-        check_share(self, self.k)
-
     def check(self, data: Dataset, context: Context) -> None:
-        check_room(self, count_of(self.k, data.n_features), len(forced_columns(data, context)))
+        check_room(self, self.k, data, context)
 
     def choose(self, data: Dataset, context: Context) -> Choice:
         forced, ranking = forced_columns(data, context), self.by.rank(data, context)

@@ -13,7 +13,7 @@ from winnowlab.rankers.base import Ranker
 from winnowlab.rankers.mic.ranker import Mic
 from winnowlab.selectors.base import Choice, SelectionMethod, forced_columns, forced_first
 from winnowlab.selectors.clusters import explained_choice
-from winnowlab.selectors.sizes import Size, check_room, check_share, count_of
+from winnowlab.selectors.sizes import Size, check_room, count_of
 from winnowlab.validation.context import Context
 
 # The distances of this many columns, and SciPy's copy of them, take 1.8 GB.
@@ -30,21 +30,19 @@ class Michac(SelectionMethod, name="michac"):
     k: Size | None = param(
         default=None,
         above=0,
+        or_share=True,
         doc="The clusters: a count, a share, or `log2`. By default, merging stops where inconsistency rises most.",
     )
-    pool: Size = param(default=0.85, above=0, doc="How many of the best columns are clustered, or what share.")
+    pool: Size = param(
+        default=0.85, above=0, or_share=True, doc="How many of the best columns are clustered, or what share."
+    )
     by: Ranker = param(default=Mic(), doc="Ranks the columns.")
     linkage: Literal["average", "complete", "single"] = param(default="average", doc="The distance of two clusters.")
     depth: int = param(default=2, at_least=2, doc="Levels of merges that a merge's inconsistency is measured over.")
 
-    def check_parameters(self) -> None:
-        check_share(self, self.k)
-        check_share(self, self.pool, "pool")
-
     def check(self, data: Dataset, context: Context) -> None:
         forced = forced_columns(data, context)
-        if self.k is not None:
-            check_room(self, count_of(self.k, data.n_features), len(forced))
+        check_room(self, self.k, data, context)
         if (size := self._pool_size(data, forced)) > _MOST_CLUSTERED:
             raise InputError(
                 f"michac clusters up to {_MOST_CLUSTERED:,} columns, not {size:,}; give a smaller pool or k"

@@ -11,7 +11,7 @@ from winnowlab.data.views.encoding import Encoding
 from winnowlab.data.views.standardised import Standardised
 from winnowlab.selectors.base import FORCED, Choice, SelectionMethod, forced_columns
 from winnowlab.selectors.projection import Projection
-from winnowlab.selectors.sizes import Size, check_room, check_share, count_of
+from winnowlab.selectors.sizes import Size, check_room, count_of
 from winnowlab.steps.edits import names_of, taken_names, unused_names
 from winnowlab.validation.context import Context
 
@@ -33,15 +33,13 @@ class Pca(SelectionMethod, name="pca"):
     takes = Takes.ANY_TARGET
 
     variance: float = param(default=0.95, above=0, at_most=1, doc="Keep the fewest components that hold this share.")
-    k: Size | None = param(default=None, above=0, doc="A count, a share of the columns, or `log2`, in its place.")
-
-    def check_parameters(self) -> None:
-        check_share(self, self.k)
+    k: Size | None = param(
+        default=None, above=0, or_share=True, doc="A count, a share of the columns, or `log2`, in its place."
+    )
 
     def check(self, data: Dataset, context: Context) -> None:
         forced = forced_columns(data, context)
-        if self.k is not None:
-            check_room(self, count_of(self.k, data.n_features), len(forced))
+        check_room(self, self.k, data, context)
         n_outputs = len(Encoding.fit(data.take_columns(_inputs(data, forced))).varying().sources)
         side, wanted = min(n_outputs, data.n_rows), self._wanted(data, forced)
         most = min(_MOST_LOADINGS // max(n_outputs, 1), side if side <= _LARGEST_SIDE else side // _SIDE_PER_COMPONENT)

@@ -16,7 +16,7 @@ from winnowlab.searches.best_first import BestFirst
 from winnowlab.searches.space import Space
 from winnowlab.searches.walk import Goal, Task
 from winnowlab.selectors.base import FORCED, Choice, SelectionMethod, forced_columns
-from winnowlab.selectors.sizes import Size, check_share, count_of
+from winnowlab.selectors.sizes import Size, count_of, note_if_too_many
 from winnowlab.validation.context import Context
 
 _ENDINGS = {
@@ -34,14 +34,12 @@ class SearchingSelector(SelectionMethod):
     k: Size | None = param(
         default=None,
         above=0,
+        or_share=True,
         doc="A count, a share or `log2`: the exact size with `forward` and `backward`, and else the most.",
     )
 
     @abstractmethod
     def goal(self, context: Context) -> Goal: ...
-
-    def check_parameters(self) -> None:
-        check_share(self, self.k)
 
     def check(self, data: Dataset, context: Context) -> None:
         data.positions(name for block in self.search.blocks for name in block)
@@ -50,8 +48,7 @@ class SearchingSelector(SelectionMethod):
     def task(self, objective: Objective, data: Dataset, context: Context, idle: Flags) -> Task:
         """`idle` marks the columns that can be of no use to the objective."""
         k = self.k or self.search.k
-        if isinstance(k, int) and k > data.n_features:
-            context.notices.append(f"k is {k}, but there are only {counted(data.n_features, 'column')}.")
+        note_if_too_many(k, data, context)
         space, seed = self._space(data, context, idle), derive(context.seed, "search")
         return Task(objective, self.goal(context), space, data.names, seed, context.interruptible)
 

@@ -5,6 +5,9 @@ from typing import Literal
 
 from winnowlab.core.errors import InputError, counted
 from winnowlab.core.method import Method
+from winnowlab.data.dataset import Dataset
+from winnowlab.selectors.base import forced_columns
+from winnowlab.validation.context import Context
 
 Size = int | float | Literal["log2"]
 
@@ -19,12 +22,13 @@ def count_of(k: Size, n_features: int) -> int:
     return min(max(count, 1), n_features)
 
 
-def check_share(method: Method, k: object, name: str = "k") -> None:
-    if isinstance(k, float) and k > 1:
-        raise InputError(f"{method.name}: {name} cannot be {k}; give a whole count, or a share up to 1.0")
-
-
-def check_room(method: Method, count: int, n_forced: int) -> None:
-    if n_forced > count:
+def check_room(method: Method, k: Size | None, data: Dataset, context: Context) -> None:
+    """Refuse a `k` that cannot hold the columns that are forced in."""
+    if k is not None and (n_forced := len(forced_columns(data, context))) > (count := count_of(k, data.n_features)):
         forced = counted(n_forced, "column")
         raise InputError(f"{method.name} may keep {count}, but {forced} are forced in; raise k, or force fewer")
+
+
+def note_if_too_many(k: object, data: Dataset, context: Context) -> None:
+    if isinstance(k, int) and k > data.n_features:
+        context.notices.append(f"k is {k}, but there are only {counted(data.n_features, 'column')}.")

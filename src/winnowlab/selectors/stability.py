@@ -11,7 +11,7 @@ from winnowlab.core.pool import parallel_map
 from winnowlab.data.dataset import Dataset
 from winnowlab.rankers.forest_importance import ForestImportance
 from winnowlab.selectors.base import FORCED, Choice, SelectionMethod, forced_columns, forced_first
-from winnowlab.selectors.sizes import Size, check_room, check_share, count_of
+from winnowlab.selectors.sizes import Size, check_room, count_of
 from winnowlab.selectors.top import Top
 from winnowlab.validation.context import Context
 from winnowlab.validation.folds import Split, make_splits
@@ -30,18 +30,16 @@ class Stability(SelectionMethod, name="stability"):
     )
     threshold: float = param(default=0.6, above=0, at_most=1, doc="The share of halves that must choose a column.")
     k: Size | None = param(
-        default=None, above=0, doc="Keep this many of the most often chosen, whatever the threshold."
+        default=None, above=0, or_share=True, doc="Keep this many of the most often chosen, whatever the threshold."
     )
 
     def check_parameters(self) -> None:
-        check_share(self, self.k)
         if any(part.name == "pca" for part in self.method.parts()):
             raise InputError("stability: pca makes new columns, and chooses none; give another method")
 
     def check(self, data: Dataset, context: Context) -> None:
         self.method.check(data, context)
-        if self.k is not None:
-            check_room(self, count_of(self.k, data.n_features), len(forced_columns(data, context)))
+        check_room(self, self.k, data, context)
 
     def choose(self, data: Dataset, context: Context) -> Choice:
         def choose_from(half: Split) -> Ints:

@@ -15,26 +15,24 @@ from winnowlab.rankers.base import Ranker
 from winnowlab.rankers.tables import SymmetricalUncertainty
 from winnowlab.selectors.base import Choice, SelectionMethod, forced_columns, forced_first
 from winnowlab.selectors.clusters import explained_choice
-from winnowlab.selectors.sizes import Size, check_room, check_share, count_of
+from winnowlab.selectors.sizes import Size, check_room, count_of
 from winnowlab.validation.context import Context
 
 
 class Tc(SelectionMethod, name="tc"):
     """Go down a ranking, put each column with the first leader that is like it, and keep the leaders first."""
 
-    k: Size = param(default="log2", above=0, doc="A count, a share, or `log2`.")
+    k: Size = param(default="log2", above=0, or_share=True, doc="A count, a share, or `log2`.")
     threshold: float = param(
         default=0.5, above=0, at_most=1, doc="The symmetrical uncertainty at which a column joins a leader."
     )
-    pool: Size = param(default=0.5, above=0, doc="How many of the best columns are clustered, or what share.")
+    pool: Size = param(
+        default=0.5, above=0, or_share=True, doc="How many of the best columns are clustered, or what share."
+    )
     by: Ranker = param(default=SymmetricalUncertainty(), doc="Ranks the columns.")
 
-    def check_parameters(self) -> None:
-        check_share(self, self.k)
-        check_share(self, self.pool, "pool")
-
     def check(self, data: Dataset, context: Context) -> None:
-        check_room(self, count_of(self.k, data.n_features), len(forced_columns(data, context)))
+        check_room(self, self.k, data, context)
 
     def choose(self, data: Dataset, context: Context) -> Choice:
         forced, ranking = forced_columns(data, context), self.by.rank(data, context)

@@ -6,7 +6,6 @@ from typing import ClassVar, Literal
 import numpy as np
 
 from winnowlab.core.arrays import Floats, Ints, by_first_appearance
-from winnowlab.core.errors import InputError
 from winnowlab.core.method import Takes, param
 from winnowlab.core.pool import parallel_blocks
 from winnowlab.data.dataset import Dataset
@@ -33,14 +32,11 @@ class Forest(Learner, name="forest"):
     features: int | float | Literal["auto", "sqrt"] = param(
         default="auto",
         above=0,
+        or_share=True,
         doc="Columns tried at each node: a count, a share, or their square root. "
         "`auto` is the root for classes, and for numbers a third, up to five times the root.",
     )
     depth: int | None = param(default=None, at_least=1, doc="The most splits on the way to a leaf.")
-
-    def check_parameters(self) -> None:
-        if isinstance(self.features, float) and self.features > 1:
-            raise InputError(f"forest: features cannot be {self.features}; give a whole count, or a share up to 1.0")
 
     def probabilities(self, train: Dataset, test: Dataset, seed: int) -> Floats:
         if train.actual.min() == train.actual.max():

@@ -18,7 +18,7 @@ from winnowlab.selectors.auto.orders import ORDERS, Orders
 from winnowlab.selectors.auto.sample import sampled
 from winnowlab.selectors.base import FORCED, Choice, SelectionMethod, SizeCurve, forced_columns
 from winnowlab.selectors.cv_size import TOO_FEW_ROWS, Tried, candidate_sizes, size_without_signal, standard_errors
-from winnowlab.selectors.sizes import Size, check_room, check_share, count_of
+from winnowlab.selectors.sizes import Size, check_room, count_of, note_if_too_many
 from winnowlab.selectors.trials import Trials, thinned
 from winnowlab.validation.context import Context
 
@@ -35,17 +35,13 @@ class Auto(SelectionMethod, name="auto"):
 
     takes: ClassVar[Takes] = Takes.ANY_TARGET
 
-    k: Size | None = param(default=None, above=0, doc="Keep this many: a count, a share or `log2`.")
+    k: Size | None = param(default=None, above=0, or_share=True, doc="Keep this many: a count, a share or `log2`.")
     folds: int = param(default=5, at_least=2, doc="Inner folds. On many rows only some of them are tested.")
     budget: float | None = param(default=None, above=0, doc="Seconds for one selection. Results may then vary.")
 
-    def check_parameters(self) -> None:
-        check_share(self, self.k)
-
     def check(self, data: Dataset, context: Context) -> None:
         data.check_taken_by(context.learner)
-        if self.k is not None:
-            check_room(self, count_of(self.k, data.n_features), len(forced_columns(data, context)))
+        check_room(self, self.k, data, context)
 
     def choose(self, data: Dataset, context: Context) -> Choice:
         deadline = time.monotonic() + (self.budget or math.inf)
@@ -53,8 +49,7 @@ class Auto(SelectionMethod, name="auto"):
         rows = sampled(data, self.budget, context.seed) if isinstance(context.folds, int | None) else data
         run = _Run(rows, self.folds, context, deadline)
         order_name, count, why, curve = run.free() if self.k is None else run.fixed(count_of(self.k, data.n_features))
-        if isinstance(self.k, int) and self.k > data.n_features:
-            context.notices.append(f"k is {self.k}, but there are only {counted(data.n_features, 'column')}.")
+        note_if_too_many(self.k, data, context)
         order = run.orders.named(order_name)
         reasons = np.full(data.n_features, f"adds too little to the best {count}" if count else "does not help", object)
         reasons[rows.constant] = "constant" if rows is data else "constant in the sample"

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.files.samples import classes, columns, content, read, saved
+from tests.files.samples import classes, columns, content, load_like, read, saved
 from winnowlab import InputError
-from winnowlab.data.loading.like import load_like, typed_columns
+from winnowlab.data.loading.like import typed_columns
 from winnowlab.data.loading.load import load, load_with_table
 from winnowlab.data.schema import Schema
 

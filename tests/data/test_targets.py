@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 from sklearn.datasets import load_diabetes
 
+from tests.files.samples import load_like
 from winnowlab.core.errors import InputError
-from winnowlab.data.loading.like import load_like
 from winnowlab.data.loading.load import load
 from winnowlab.data.schema import Schema
 
@@ -101,3 +101,9 @@ def test_strata_are_tenths_that_keep_equal_numbers_together():
     data = load_target(np.round(RNG.normal(size=2000), 2))
     assert np.abs(np.bincount(data.strata) - 200).max() < 20
     assert (np.diff(data.strata[data.outcome.argsort()].astype(int)) >= 0).all()
+
+
+@pytest.mark.parametrize(("unit", "cure"), [(1e200, "scale it down"), (1e-200, "scale it up")])
+def test_a_target_whose_squares_no_float_holds_is_refused(unit, cure):
+    with pytest.raises(InputError, match=cure):
+        load(np.eye(3), target=unit * np.array([1, 2, 4]), task="numbers")

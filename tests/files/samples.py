@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from winnowlab.data.loading.like import load_like_with_table
 from winnowlab.data.loading.load import load
 
 
@@ -36,3 +37,7 @@ def content(data):
 
 def set_aside(data):
     return {one.name: one.reason for one in data.bystanders if one.reason != "target"}
+
+
+def load_like(*arguments, **options):
+    return load_like_with_table(*arguments, **options)[0]

@@ -6,9 +6,8 @@ import sys
 import numpy as np
 import pytest
 
-from tests.files.samples import classes, columns, content, read, saved, set_aside
+from tests.files.samples import classes, columns, content, load_like, read, saved, set_aside
 from winnowlab import InputError
-from winnowlab.data.loading.like import load_like
 from winnowlab.data.loading.load import load, load_with_table
 from winnowlab.files.readers import limits, tall
 

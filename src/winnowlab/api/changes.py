@@ -9,7 +9,6 @@ from winnowlab.core.arrays import Flags, Floats
 from winnowlab.core.errors import listing
 from winnowlab.data.dataset import Dataset
 from winnowlab.data.matrix import Matrix
-from winnowlab.steps.edits import gap_counts
 
 
 class Changes(NamedTuple):
@@ -25,10 +24,10 @@ class Changes(NamedTuple):
             before = before.take_rows(before.row_numbers.searchsorted(after.row_numbers))
         known = set(before.names)
         read = [name for name in after.names if name in known]
-        old, new = (data.values.take_columns(data.positions(read)) for data in (before, after))
-        rewritten = _with_changed_values(old, new)
-        filled = np.flatnonzero(~rewritten & (gap_counts(new) < gap_counts(old))).tolist()
-        gaps = {read[column]: np.isnan(_column(old, column)) for column in filled}
+        old, new = (data.take_columns(data.positions(read)) for data in (before, after))
+        rewritten = _with_changed_values(old.values, new.values)
+        filled = np.flatnonzero(~rewritten & (new.gap_counts < old.gap_counts)).tolist()
+        gaps = {read[column]: np.isnan(old.column(column)) for column in filled}
         return cls(before, after, read, set(itertools.compress(read, rewritten)), gaps)
 
     def notices(self) -> list[str]:
@@ -36,7 +35,7 @@ class Changes(NamedTuple):
         return [f"Steps changed values in {listing(changed)}."] if changed else []
 
     def values(self, name: str) -> Floats:
-        return _column(self.after.values, int(self.after.positions([name])[0]))
+        return self.after.column(int(self.after.positions([name])[0]))
 
 
 def _with_changed_values(old: Matrix, new: Matrix) -> Flags:
@@ -46,7 +45,3 @@ def _with_changed_values(old: Matrix, new: Matrix) -> Flags:
         return np.asarray(((was < now) | (was > now)).any(axis=1))
     differences = (old.to_sparse() - new.to_sparse()).tocoo()
     return np.bincount(differences.col[np.abs(differences.data) > 0], minlength=old.n_columns) > 0
-
-
-def _column(values: Matrix, column: int) -> Floats:
-    return np.asarray(values.take_columns(np.array([column])).to_columns()[0])

@@ -8,10 +8,10 @@ import numpy as np
 
 from winnowlab.core.arrays import Floats
 from winnowlab.core.errors import counted, listing
-from winnowlab.core.frames import make_frame
+from winnowlab.core.frames import frame_of_rows
 from winnowlab.data.dataset import Dataset
 from winnowlab.data.giveaways import giveaway_notices, giveaways
-from winnowlab.data.loading.layout import NO_TARGET, Layout
+from winnowlab.data.loading.layout import DROPPED, NO_TARGET, Layout
 from winnowlab.data.loading.load import LoadOptions, lay_out, load
 from winnowlab.data.repeats import conflicting_rows, first_equal_columns, first_equal_rows, repeated_rows
 from winnowlab.files.readers.dialect import delimiter_name
@@ -50,7 +50,7 @@ class Inspection(Shown):
 
     def to_frame(self) -> Any:
         """A row for each column of the source."""
-        return make_frame(dict(zip(ColumnReport._fields, map(list, zip(*self.columns, strict=True)), strict=True)))
+        return frame_of_rows(ColumnReport._fields, self.columns)
 
     def to_json(self) -> dict[str, Any]:
         return vars(self) | {"columns": [column._asdict() for column in self.columns]}
@@ -134,9 +134,7 @@ def _summary(values: Floats) -> dict[str, float]:
 
 
 def _column_reports(data: Dataset, layout: Layout | None, remarks: Mapping[str, str]) -> tuple[ColumnReport, ...]:
-    gaps = np.flatnonzero(np.isnan(data.values.cells))
-    missing = np.diff(np.searchsorted(gaps, data.values.starts)).tolist()
-    distinct = data.codes.level_counts.tolist()
+    missing, distinct = data.gap_counts.tolist(), data.codes.level_counts.tolist()
     reports = []
     for column, name in enumerate(data.names):
         is_date = data.schema is not None and data.schema.type_of(name).kind == "date"
@@ -144,7 +142,7 @@ def _column_reports(data: Dataset, layout: Layout | None, remarks: Mapping[str, 
         reports.append(ColumnReport(name, kind, "feature", missing[column], distinct[column], remarks.get(name, "")))
     for name, position, reason in data.bystanders:
         report = ColumnReport(name, None, reason, None, None)
-        if layout and reason != "dropped":
+        if layout and reason != DROPPED:
             other = layout.column(position)
             kind = other.type.kind if reason != "target" else "numeric" if data.target.numeric else "nominal"
             report = ColumnReport(

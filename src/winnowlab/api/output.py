@@ -14,8 +14,8 @@ from winnowlab.data.loading.text.labels import label_numbers
 from winnowlab.data.schema import Schema
 from winnowlab.files.formulas import defused
 from winnowlab.files.spellings import MISSING, folded
-from winnowlab.files.table import Table, labelled
-from winnowlab.files.writers.output import Kind, Output, number_texts
+from winnowlab.files.table import Kind, Table, labelled
+from winnowlab.files.writers.output import Output, number_texts
 
 # Past this, a sparse source's cells are not fetched as text, unless a float has lost some of their digits.
 _MOST_SPARSE_CELLS = 1 << 22

@@ -18,6 +18,7 @@ from winnowlab.core.pool import threads
 from winnowlab.data.dataset import Dataset
 from winnowlab.data.loading.layout import DROPPED, NO_TARGET
 from winnowlab.data.loading.load import LoadOptions, load_with_table
+from winnowlab.data.loading.reload import target_table
 from winnowlab.files.atomic import PathLike
 from winnowlab.files.options import as_names
 from winnowlab.files.table import Table
@@ -98,11 +99,9 @@ def prepare(
 
 def _with_target(table: Table, data: Dataset) -> Table:
     """A target that came as a vector becomes a column."""
-    numbers = np.full((table.n_rows, 1), np.nan)
-    numbers[data.row_numbers, 0] = data.outcome if data.target.numeric else data.y
-    if data.target.numeric:
-        return table.with_column(Table("", (data.target.name,), numbers), 0)
-    return table.with_column(Table("", (data.target.name,), numbers, {0: "nominal"}, {0: data.target.classes}), 0)
+    values = np.full(table.n_rows, np.nan)
+    values[data.row_numbers] = data.actual
+    return table.with_column(target_table(data.target, values), 0)
 
 
 def _columns(table: Table, before: Dataset, after: Dataset, passed: Sequence[str]) -> tuple[str, ...]:

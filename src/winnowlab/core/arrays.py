@@ -1,4 +1,4 @@
-"""The few array types that cross module borders. Kernels keep one signature by using only these."""
+"""The few array types that cross module borders, and small functions of them. Kernels use only these types."""
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -15,3 +15,19 @@ def by_first_appearance(codes: ArrayLike) -> Ints:
     """Renumber classes or groups from 0, so that a result cannot depend on what they are called."""
     _, first_rows, inverse = np.unique(codes, return_index=True, return_inverse=True)
     return first_rows.argsort().argsort()[inverse]
+
+
+def in_order_of_appearance(codes: NDArray[np.integer]) -> Ints:
+    """The classes or groups that occur, in an order that does not depend on what they are called."""
+    distinct, first_rows = np.unique(codes, return_index=True)
+    return distinct[first_rows.argsort()].astype(np.int64)
+
+
+def mid_ranks(values: Floats) -> Floats:
+    """Ranks from 1 upwards; equal values share the mean of theirs."""
+    _, levels, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return np.asarray((counts.cumsum() - (counts - 1) / 2)[levels])
+
+
+def are_whole(values: Floats) -> bool:
+    return bool((values == np.floor(values)).all() and np.isfinite(values).all())

@@ -1,7 +1,7 @@
 """Results as data frames."""
 
 import importlib.util
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 
@@ -14,3 +14,7 @@ def make_frame(columns: Mapping[str, Any]) -> Any:
     import polars
 
     return polars.DataFrame(dict(columns), strict=False)
+
+
+def frame_of_rows(header: Sequence[str], rows: Sequence[Sequence[Any]]) -> Any:
+    return make_frame(dict(zip(header, map(list, zip(*rows, strict=True)), strict=True)))

@@ -112,6 +112,12 @@ class Dataset(Replaceable):
         return np.arange(self.n_rows) if self.source_rows is None else self.source_rows
 
     @property
+    def source_positions(self) -> Ints:
+        """Each feature's position in the source: they fill the places that the bystanders leave."""
+        taken = [bystander.position for bystander in self.bystanders]
+        return np.setdiff1d(np.arange(self.n_features + len(taken)), taken)[: self.n_features]
+
+    @property
     def sparse(self) -> bool:
         return self.cells.sparse
 
@@ -135,6 +141,11 @@ class Dataset(Replaceable):
         return np.bincount(self.y, self.weights, self.n_classes).astype(np.float64)
 
     @property
+    def gap_counts(self) -> Ints:
+        """How many values each column lacks."""
+        return np.diff(np.flatnonzero(np.isnan(self.values.cells)).searchsorted(self.values.starts))
+
+    @property
     def constant(self) -> Flags:
         """Which columns have fewer than two distinct known values."""
         return self.view(_constant_columns)
@@ -152,6 +163,10 @@ class Dataset(Replaceable):
             return np.array([by_name[name] for name in names], np.int64)
         except KeyError as missing:
             raise unknown("column", missing.args[0], self.names) from None
+
+    def column(self, position: int) -> Floats:
+        """Every row's value in one column, however it is stored."""
+        return np.asarray(self.values.take_columns(np.array([position])).to_columns()[0])
 
     def take_rows(self, rows: Sequence[int] | Ints) -> Dataset:
         """These rows, in this order; a row may come several times."""

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from winnowlab.core.arrays import Flags, Floats, Indices, Ints
+from winnowlab.core.arrays import Flags, Floats, Indices, Ints, mid_ranks
 from winnowlab.core.errors import listing
 from winnowlab.core.seeds import generator
 from winnowlab.data.dataset import Dataset
@@ -73,8 +73,7 @@ def _class_changes(y: Indices, order: Ints) -> tuple[NDArray[Any], float, float]
 
 
 def _rank_steps(outcome: Floats, order: Ints) -> tuple[NDArray[Any], float, float]:
-    rising, n_rows = np.sort(outcome), len(outcome)
-    ranks = rising.searchsorted(outcome) + rising.searchsorted(outcome, "right")
+    ranks, n_rows = mid_ranks(outcome), len(outcome)
     by_chance = 2 * (np.sort(ranks) * np.arange(1 - n_rows, n_rows, 2)).sum() / n_rows
     return np.abs(np.diff(ranks[order])), float(by_chance), float(np.ptp(ranks))
 

@@ -28,7 +28,7 @@ def first_equal_columns(data: Dataset) -> Ints:
     """For each column, the first column with the same numbers, or the same labels, in every row."""
     keys: list[Hashable] = list(_column_keys(data.values))
     for column, labels in data.labels.items():
-        numbers = data.values.take_columns(np.array([column])).to_columns()[0]
+        numbers = data.column(column)
         keys[column] = tuple(np.array([*labels, None], object)[np.nan_to_num(numbers, nan=-1).astype(np.int64)])
     return _first_equal(keys)
 

@@ -2,12 +2,11 @@
 
 import dataclasses
 from collections.abc import Iterable, Mapping
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 from winnowlab.core.errors import InputError
 from winnowlab.data.dataset import Target
-
-Kind = Literal["numeric", "nominal", "date", "text"]
+from winnowlab.files.table import Kind
 
 
 @dataclasses.dataclass(frozen=True)

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 # "written" is text whose meaning the source leaves open: labels, dates, free text, or numbers such as 1.234,5.
 CellKind = Literal["nominal", "boolean", "date", "text", "written"]
+# What a column holds, once that is settled.
+Kind = Literal["numeric", "nominal", "date", "text"]
 
 
 class HoldsNumbers:

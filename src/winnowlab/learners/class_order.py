@@ -2,14 +2,12 @@
 
 import numpy as np
 
-from winnowlab.core.arrays import Ints
+from winnowlab.core.arrays import Ints, in_order_of_appearance
 from winnowlab.data.dataset import Dataset
 
 
 def classes_by_first_row(train: Dataset) -> Ints:
-    """An order that does not depend on what the classes are called."""
-    classes, first_rows = np.unique(train.y, return_index=True)
-    return classes[first_rows.argsort()].astype(np.int64)
+    return in_order_of_appearance(train.y)
 
 
 def renumbered(train: Dataset, classes: Ints) -> Ints:

@@ -84,7 +84,7 @@ def _by_correlation(data: Dataset) -> tuple[Floats, Flags, Between]:
     every = data.view(correlations)
 
     def between(column: int, others: Ints) -> Floats:
-        return every.against(every.take(np.array([column])))[:, 0].take(others)
+        return every.with_column(column).take(others)
 
     return with_outcome(data), data.constant, between
 

@@ -58,7 +58,7 @@ def _by_f(data: Dataset) -> _Terms:
     n_means = 2 if data.target.numeric else max(contrasts.shape[1], 2)
     freedom = max(max(data.weights.sum(), data.n_rows) - n_means, 1) / (n_means - 1)
     f_values = freedom * explained / np.maximum(1 - explained, _LEAST_DIVISOR)
-    return f_values, lambda column: every.against(every.take(np.array([column])))[:, 0]
+    return f_values, every.with_column
 
 
 def _target_contrasts(data: Dataset) -> Floats:

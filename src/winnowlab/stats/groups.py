@@ -8,11 +8,10 @@ from typing import Literal, NamedTuple, get_args
 import numpy as np
 from numpy.typing import ArrayLike
 
-from winnowlab.core.arrays import Floats, Ints
+from winnowlab.core.arrays import Floats, Ints, mid_ranks
 from winnowlab.core.errors import InputError, counted, unknown
 from winnowlab.stats.checks import DECIMALS, as_table, check_alpha
 from winnowlab.stats.effects import cliffs_delta, cliffs_magnitude, cohens_d, cohens_magnitude
-from winnowlab.stats.ranks import mid_ranks
 
 EsdVariant = Literal["parametric", "parametric_all_pairs", "nonparametric"]
 

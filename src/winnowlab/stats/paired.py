@@ -8,10 +8,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from winnowlab.core.arrays import Floats
+from winnowlab.core.arrays import Floats, mid_ranks
 from winnowlab.core.errors import InputError
 from winnowlab.stats.checks import DECIMALS, as_differences, as_sample, as_table, check_alpha
-from winnowlab.stats.ranks import mid_ranks
 
 _EXACT_BELOW = 50
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from winnowlab.core.arrays import Floats
+from winnowlab.core.arrays import Floats, mid_ranks
 from winnowlab.stats.checks import as_sample, as_table, check_alpha
 
 
@@ -22,12 +22,6 @@ class ImanDavenport(NamedTuple):
     df1: int
     df2: int
     p: float
-
-
-def mid_ranks(values: Floats) -> Floats:
-    """Ranks from 1 upwards; equal values share the mean of theirs."""
-    rising = np.sort(values)
-    return (np.searchsorted(rising, values, "left") + np.searchsorted(rising, values, "right") + 1) / 2
 
 
 def friedman(values: ArrayLike, higher_is_better: bool = True) -> Friedman:

@@ -4,21 +4,14 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
+from winnowlab.core.arrays import in_order_of_appearance
 from winnowlab.core.errors import InputError, counted, listing
 from winnowlab.core.method import param
 from winnowlab.core.seeds import generator
 from winnowlab.data.dataset import Dataset
 from winnowlab.data.matrix import Matrix
 from winnowlab.steps.base import DatasetStep
-from winnowlab.steps.edits import (
-    classes_by_appearance,
-    noted,
-    numeric_columns,
-    taken_names,
-    unused_names,
-    with_cells,
-    with_more_columns,
-)
+from winnowlab.steps.edits import noted, numeric_columns, taken_names, unused_names, with_cells, with_more_columns
 
 _LARGEST_NOISE = 1e100
 _MOST_NEW_CELLS = 1_000_000_000
@@ -84,7 +77,7 @@ class AddNoise(DatasetStep, name="add_noise"):
         return noted(data, f"add_noise added noise of standard deviation {deviation:.3g} to the target.")
 
     def _with_noisy_classes(self, data: Dataset, rng: np.random.Generator) -> Dataset:
-        classes, rows = classes_by_appearance(data), np.flatnonzero(rng.random(data.n_rows) < self.labels)
+        classes, rows = in_order_of_appearance(data.y), np.flatnonzero(rng.random(data.n_rows) < self.labels)
         if len(classes) < 2 or len(rows) == 0:
             return data
         places, y = np.zeros(data.n_classes, np.int64), data.y.copy()

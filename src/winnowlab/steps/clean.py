@@ -62,12 +62,6 @@ def _without_columns(data: Dataset, found: Flags, keep: Collection[str], kind: s
         raise InputError(f"clean would drop every column of {data.source} as {kind}; give data that varies")
     names = names_of(data, np.flatnonzero(dropped))
     notice = f"clean dropped {counted(len(names), f'{kind} column')}: {listing(names)}."
-    gone = _as_bystanders(data, set(names), f"{kind}; dropped by clean")
+    positions = data.source_positions[dropped].tolist()
+    gone = [Bystander(name, at, f"{kind}; dropped by clean") for name, at in zip(names, positions, strict=True)]
     return noted(data.take_columns(np.flatnonzero(~dropped)).replace(bystanders=(*data.bystanders, *gone)), notice)
-
-
-def _as_bystanders(data: Dataset, names: set[str], reason: str) -> list[Bystander]:
-    """Features fill the places among the input's columns that bystanders leave."""
-    taken = [bystander.position for bystander in data.bystanders]
-    places = np.setdiff1d(np.arange(data.n_features + len(taken)), taken).tolist()
-    return [Bystander(name, place, reason) for name, place in zip(data.names, places, strict=False) if name in names]

@@ -28,16 +28,6 @@ def names_of(data: Dataset, columns: Ints) -> tuple[str, ...]:
     return data.names if len(columns) == data.n_features else tuple([data.names[at] for at in columns.tolist()])
 
 
-def classes_by_appearance(data: Dataset) -> Ints:
-    """The classes that occur, in an order that does not depend on what they are called."""
-    return data.y[np.sort(np.unique(data.y, return_index=True)[1])].astype(np.int64)
-
-
-def gap_counts(values: Matrix) -> Ints:
-    """How many values each column lacks."""
-    return np.diff(np.flatnonzero(np.isnan(values.cells)).searchsorted(values.starts))
-
-
 def incomplete_rows(data: Dataset) -> Flags:
     values = data.values
     if not data.sparse:

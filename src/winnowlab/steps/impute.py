@@ -83,7 +83,7 @@ class Impute(Step, name="impute"):
 
     def _commonest(self, train: Dataset, column: int) -> str:
         """Of labels that are as common, the one that comes first in the rows, whatever it is called."""
-        cells = train.values.take_columns(np.array([column])).to_columns()[0]
+        cells = train.column(column)
         known = ~np.isnan(cells)
         if not known.any():
             return self.label

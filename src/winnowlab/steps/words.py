@@ -6,21 +6,14 @@ from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 
-from winnowlab.core.arrays import Floats, Ints
+from winnowlab.core.arrays import Floats, Ints, in_order_of_appearance
 from winnowlab.core.errors import InputError, counted, unknown
 from winnowlab.core.method import param
 from winnowlab.data.dataset import Dataset
 from winnowlab.data.matrix import Matrix
 from winnowlab.steps.base import Step, Transform
 from winnowlab.steps.by_column import finite
-from winnowlab.steps.edits import (
-    classes_by_appearance,
-    noted,
-    taken_names,
-    unused_names,
-    with_more_columns,
-    without_stored_zeros,
-)
+from winnowlab.steps.edits import noted, taken_names, unused_names, with_more_columns, without_stored_zeros
 from winnowlab.steps.tokens import Tokens, tokenise
 
 
@@ -134,7 +127,7 @@ class Words(Step, name="words"):
         """Numbers and spellings: the first class's words in order, then those that the next class adds, and so on."""
         found: dict[str, int] = {}
         classes, weights = train.y[tokens.rows], train.weights[tokens.rows]
-        for label in classes_by_appearance(train):
+        for label in in_order_of_appearance(train.y):
             totals = np.bincount(tokens.words, weights * (classes == label))
             numbers = np.flatnonzero(totals)
             if len(numbers) > self.most:

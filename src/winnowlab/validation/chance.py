@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from winnowlab.core.arrays import Floats
+from winnowlab.core.arrays import Floats, mid_ranks
 from winnowlab.core.seeds import generator
 from winnowlab.data.dataset import Dataset
 from winnowlab.data.views.linear import LinearView
@@ -84,8 +84,7 @@ def _target_columns(data: Dataset) -> Floats:
 
 
 def _centred_ranks(values: Floats) -> Floats:
-    _, levels, counts = np.unique(values, return_inverse=True, return_counts=True)
-    return np.asarray((counts.cumsum() - (counts + len(values)) / 2)[levels])
+    return mid_ranks(values) - (len(values) + 1) / 2
 
 
 def _products(columns: Floats) -> Floats:

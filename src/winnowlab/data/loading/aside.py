@@ -8,7 +8,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from winnowlab.core.arrays import Floats
+from winnowlab.core.arrays import Floats, are_whole
 from winnowlab.core.errors import listing
 from winnowlab.data.loading.column import Column
 from winnowlab.files.table import Table
@@ -69,7 +69,7 @@ def reason_to_set_aside(column: Column) -> str | None:
     if column.type.kind == "numeric":
         if _NAMES_A_DATE.fullmatch(_words(column)) and _is_coded_date(column.known):
             return DATE
-        if not _is_whole(column.known):
+        if not are_whole(column.known):
             return None
         if _counts_rows(column):
             return ROW_NUMBER
@@ -93,7 +93,7 @@ def is_named_as_id(column: Column) -> bool:
 def is_code(column: Column) -> bool:
     """Whether numbers stand for labels, as those of `region_id` do."""
     is_numeric = column.type.kind == "numeric" and not column.table.bare and not column.table.sparse
-    is_id = is_numeric and re.fullmatch(f".* {_ID}", _words(column)) and _is_whole(column.known)
+    is_id = is_numeric and re.fullmatch(f".* {_ID}", _words(column)) and are_whole(column.known)
     return bool(is_id) and 2 < len(np.unique(column.known)) < _FEW_CODES
 
 
@@ -109,10 +109,6 @@ def likeliest_groups(identifiers: Mapping[int, Column]) -> int | None:
 
 def _words(column: Column) -> str:
     return " ".join(_WORD.findall(column.name)).lower()
-
-
-def _is_whole(values: Floats) -> bool:
-    return bool((values == np.floor(values)).all() and np.isfinite(values).all())
 
 
 def _counts_rows(column: Column) -> bool:

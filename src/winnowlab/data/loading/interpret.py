@@ -10,11 +10,11 @@ from winnowlab.core.errors import InputError
 from winnowlab.data.loading.column import Column
 from winnowlab.data.loading.roles import position_of
 from winnowlab.data.loading.text.labels import match_labels
-from winnowlab.data.schema import ColumnType, Kind
+from winnowlab.data.schema import ColumnType
 from winnowlab.files.frames import vector_table
 from winnowlab.files.options import ReadingOptions
 from winnowlab.files.spellings import folded
-from winnowlab.files.table import Table
+from winnowlab.files.table import Kind, Table
 
 _TEXT = ("written", "text")
 

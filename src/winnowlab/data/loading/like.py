@@ -27,21 +27,6 @@ _LAYOUT = ("sheet", "transpose", "quotes", "encoding")
 _UNMARKED_FORMATS = ("pairs", "indices", "messages")
 
 
-def load_like(
-    source: Any,
-    schema: Schema,
-    columns: Sequence[str] | None = None,
-    labelled: bool = True,
-    **options: Unpack[LoadOptions],
-) -> Dataset:
-    """The `columns` (by default all features and texts), in that order, with the schema's kinds and labels.
-
-    Unless `labelled`, no target is needed, every row is kept, and `y` is all 0. The `options` are reading
-    options that differ for this source, and `target` or `weights` as vectors.
-    """
-    return load_like_with_table(source, schema, columns, labelled, **options)[0]
-
-
 def load_like_with_table(
     source: Any,
     schema: Schema,
@@ -49,7 +34,13 @@ def load_like_with_table(
     labelled: bool = True,
     **options: Unpack[LoadOptions],
 ) -> tuple[Dataset, Table]:
-    """As `load_like`, with the source's cells, under the schema's names where they were matched by position."""
+    """The `columns` (by default all features and texts), in that order, with the schema's kinds and labels.
+
+    Unless `labelled`, no target is needed, every row is kept, and `y` is all 0. The `options` are reading
+    options that differ for this source, and `target` or `weights` as vectors.
+
+    The Table has the source's cells, under the schema's names where they were matched by position.
+    """
     choices, given = split_options(options)
     reading = _reading(source, schema, given)
     table = without_missing_numbers(table_of(source, reading, schema.names, schema.target.name), reading)

@@ -80,11 +80,11 @@ def _without(data: Dataset, reasons: Mapping[str, str]) -> Dataset:
     """Turn features into bystanders, and give up texts."""
     if data.texts.keys() & reasons:
         data = data.replace(texts={name: texts for name, texts in data.texts.items() if name not in reasons})
-    gone = {bystander.name: bystander.position for bystander in data.bystanders}
+    gone = {bystander.name for bystander in data.bystanders}
     columns = {position_of(name, data.names): reason for name, reason in reasons.items() if name not in gone}
     if not columns:
         return data
-    in_source = np.setdiff1d(np.arange(data.n_features + len(gone)), list(gone.values()))
+    in_source = data.source_positions
     added = [Bystander(data.names[column], int(in_source[column]), reason) for column, reason in columns.items()]
     schema = data.schema
     if schema:

@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from winnowlab.core.arrays import Floats, Ints
+from winnowlab.core.arrays import Floats, Ints, are_whole
 from winnowlab.core.errors import InputError, counted, listing, unknown
 from winnowlab.data.dataset import Dataset, Target
 from winnowlab.data.loading.aside import is_named_as_id
@@ -19,7 +19,7 @@ Task = Literal["classes", "numbers", "classification", "regression"]
 MOST_CLASSES = 999
 _FEW_VALUES = 20
 _MOST_NUMBERED_CLASSES = 100
-_LARGEST = 1e100  # Squares, and their sums, stay finite.
+_LARGEST = 1e100  # Within it and its inverse, squares and their sums neither overflow nor vanish.
 _IS_NUMERIC = {"classes": False, "numbers": True, "classification": False, "regression": True}
 
 
@@ -59,11 +59,9 @@ def settle_target(data: Dataset, positive: Any) -> Dataset:
         raise InputError(f"the target {name!r} holds numbers, so no class is positive; leave that out, or give --task")
     if data.outcome.min() == data.outcome.max():
         raise InputError(f"the target {name!r} is {data.outcome[0]:g} in every row; choose a column that varies")
+    if np.ptp(data.outcome) < 1 / _LARGEST:
+        raise InputError(f"the target {name!r} varies by less than {1 / _LARGEST:g}; scale it up")
     return data
-
-
-def _is_whole(values: Floats) -> bool:
-    return bool((values == np.floor(values)).all())
 
 
 def _is_thin(counts: Ints) -> bool:
@@ -82,7 +80,7 @@ def _is_id(column: Column, values: Floats, counts: Ints) -> bool:
         return False
     if column.has_labels:
         return is_named_as_id(column) and len(values) > _MOST_NUMBERED_CLASSES
-    if not _is_whole(values):
+    if not are_whole(values):
         return False
     is_too_fine = len(values) > _MOST_NUMBERED_CLASSES or (never_repeats and len(values) >= 10)
     return is_named_as_id(column) or (is_too_fine and _is_numbering(values, counts))
@@ -91,7 +89,7 @@ def _is_id(column: Column, values: Floats, counts: Ints) -> bool:
 def _is_quantity(column: Column, values: Floats, counts: Ints) -> bool:
     if column.has_labels or len(values) <= 2:
         return False
-    if not _is_whole(values) or _is_thin(counts):
+    if not are_whole(values) or _is_thin(counts):
         return True
     if len(values) > _FEW_VALUES:
         return not (values[0] in (0, 1) and _is_numbering(values, counts))

@@ -41,6 +41,10 @@ class Correlations(NamedTuple):
             alike = np.sqrt(other._sum_by_column(self._sum_by_column(alike * alike).T).T)
         return np.round(alike, _DECIMALS, out=alike)
 
+    def with_column(self, column: int) -> Floats:
+        """How alike each of these columns and one of them are."""
+        return self.against(self.take(np.array([column])))[:, 0]
+
     def nearest(self, other: "Correlations") -> tuple[Ints, Floats]:
         """For each column, the place of the other's that is most like it (the first of equals), and how alike.
 

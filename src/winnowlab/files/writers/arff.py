@@ -9,7 +9,7 @@ import polars as pl
 
 from winnowlab.core.errors import listing
 from winnowlab.files.table import labelled
-from winnowlab.files.writers.lines import plain_numbers, sparse_lines, write_lines
+from winnowlab.files.writers.lines import in_plain_notation, sparse_lines, write_lines
 from winnowlab.files.writers.output import Output, number_texts
 
 _NEEDS_QUOTES = re.compile(r"""[\s\x00-\x1f,{}'"%\\]|^\??$|^@""")
@@ -17,7 +17,7 @@ _ESCAPES = str.maketrans({"\\": "\\\\", "'": "\\'", '"': '\\"', "%": "\\%", "\n"
 
 
 def write_arff(output: Output, path: Path, relation: str) -> list[str]:
-    texts, types = plain_numbers(output), dict.fromkeys(range(len(output.names)), "numeric")
+    texts, types = in_plain_notation(output), dict.fromkeys(range(len(output.names)), "numeric")
     for position in range(len(output.names)):
         if output.kinds[position] != "numeric":
             types[position], texts[position] = _type_and_texts(output, position)

@@ -7,7 +7,7 @@ import polars as pl
 
 from winnowlab.core.errors import counted, listing
 from winnowlab.files.table import labelled
-from winnowlab.files.writers.lines import plain_numbers, sparse_lines, write_lines
+from winnowlab.files.writers.lines import in_plain_notation, sparse_lines, write_lines
 from winnowlab.files.writers.output import Output, lost_weights, number_texts
 
 
@@ -15,7 +15,7 @@ def write_libsvm(output: Output, path: Path) -> list[str]:
     left_out = sorted({*output.passed, *output.of_kind("text")} - {output.target})
     features = sorted(set(range(len(output.names))) - {*left_out, output.target})
     classes, notices = _classes(output)
-    cells = sparse_lines(output, features, plain_numbers(output), first=1, marks=(":", " ", "nan"))
+    cells = sparse_lines(output, features, in_plain_notation(output), first=1, marks=(":", " ", "nan"))
     if features and output.n_rows and not output.column_numbers(features[-1]).any():
         cells[0] = f"{cells[0]} {len(features)}:0".lstrip()  # Readers take the highest index for the width.
     lines = (classes + " " + cells).str.strip_chars_end()

@@ -11,7 +11,7 @@ from winnowlab.files.writers.output import Output, number_texts, together
 _PLAIN_NUMBER = r"^[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?$"
 
 
-def plain_numbers(output: Output) -> dict[int, pl.Series]:
+def in_plain_notation(output: Output) -> dict[int, pl.Series]:
     """Numeric originals as text: as they went in, unless that was in another notation, such as 1.234,5."""
     texts = {at: cells for at, cells in output.originals.items() if output.kinds[at] == "numeric"}
     texts = {

@@ -3,15 +3,13 @@
 import dataclasses
 import itertools
 from collections.abc import Callable, Iterator, Mapping, Set
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from winnowlab.core.arrays import Flags, Floats
-from winnowlab.files.table import HoldsNumbers, labelled
-
-Kind = Literal["numeric", "nominal", "date", "text"]
+from winnowlab.files.table import HoldsNumbers, Kind, labelled
 
 _BLOCK_CELLS = 1 << 23
 # What a number would lose: the zeros of 007, and the plus of a telephone number.

@@ -81,7 +81,7 @@ def _share_of_squares(data: Dataset) -> Floats:
     """How much of a numeric target's sum of squares lies among the rows in which each column is known."""
     shares, target = np.ones(data.n_features), scaled_outcome(data)
     for column in np.flatnonzero(data.codes.has_missing & ~data.constant):
-        weights = data.weights * ~np.isnan(data.values.take_columns(np.array([column])).to_columns()[0])
+        weights = data.weights * ~np.isnan(data.column(int(column)))
         gaps = target - np.average(target, weights=weights)
         shares[column] = (weights * gaps * gaps).sum() / (data.weights * target * target).sum()
     return shares

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from winnowlab.core.arrays import Floats, Ints
+from winnowlab.core.arrays import Floats, Ints, are_whole
 from winnowlab.data.dataset import Dataset, exact_weights
 from winnowlab.data.views.outcome_moments import scaled_outcome
 from winnowlab.rankers.evidence import Hypothesis, Verdict
@@ -56,7 +56,7 @@ def _as_observations(data: Dataset) -> Dataset:
     the design effect of a column that is constant within each group, which is the worst case.
     """
     weights = data.weights
-    are_counts = not data.reweighted and bool((weights == np.floor(weights)).all())
+    are_counts = not data.reweighted and are_whole(weights)
     if are_counts and data.groups is None:
         return data
     groups = None if data.groups is None else np.unique(data.groups, return_inverse=True)[1]

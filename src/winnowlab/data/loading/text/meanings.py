@@ -10,9 +10,9 @@ from winnowlab.data.loading.text.dates import date_column, looks_like_dates
 from winnowlab.data.loading.text.labels import is_free_text, match_labels, tidy_labels
 from winnowlab.data.loading.text.numbers import file_mark, fitting_marks, looks_numeric, numeric_column
 from winnowlab.data.loading.text.vocabulary import Vocabulary
-from winnowlab.data.schema import ColumnType, Kind
+from winnowlab.data.schema import ColumnType
 from winnowlab.files.options import ReadingOptions
-from winnowlab.files.table import Table
+from winnowlab.files.table import Kind, Table
 
 _SAMPLED_CELLS = 100_000
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from winnowlab.core.arrays import Flags, Floats
+from winnowlab.core.arrays import Flags, Floats, are_whole
 from winnowlab.data.loading.column import Column
 from winnowlab.data.loading.text.vocabulary import Vocabulary
 from winnowlab.data.schema import ColumnType
@@ -64,7 +64,7 @@ def looks_numeric(vocabulary: Vocabulary, position: int, mark: str) -> bool:
         return len(numbers) > 0 or len(np.unique(codes)) == 1
     if len(numbers) <= misfits.sum():
         return False
-    is_scale = len(np.unique(numbers)) <= _MOST_STEPS_OF_A_SCALE and bool((numbers == np.floor(numbers)).all())
+    is_scale = len(np.unique(numbers)) <= _MOST_STEPS_OF_A_SCALE and are_whole(numbers)
     return not is_scale and (len(np.unique(codes[misfits])) <= 3 or misfits.mean() < 0.05)
 
 

@@ -9,9 +9,8 @@ import polars as pl
 
 from winnowlab.core.arrays import Flags, Floats, Ints
 from winnowlab.data.loading.text.units import without_unit
-from winnowlab.data.schema import Kind
 from winnowlab.files.spellings import DATE, MISSING_NUMBER, folded, number_pattern
-from winnowlab.files.table import Table
+from winnowlab.files.table import Kind, Table
 
 
 class Vocabulary:

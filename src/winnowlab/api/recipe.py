@@ -70,7 +70,7 @@ class Recipe:
             )
         transforms, needed = _narrowed(fitted.transforms, set(chosen))
         needs = tuple([name for name in (*data.names, *data.texts) if name in needed])
-        names = fitted.choice.apply(fitted.prepared.take_rows([0])).names if projection else chosen
+        names = fitted.output_names if projection else chosen
         return cls(
             method=repr(method),
             steps=tuple(map(repr, steps)),

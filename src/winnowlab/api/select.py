@@ -4,8 +4,6 @@ import dataclasses
 from collections.abc import Sequence
 from typing import Any, Unpack
 
-import numpy as np
-
 from winnowlab.api.budget import TimeBudget
 from winnowlab.api.evaluate import DEFAULT_SELECTOR, cross_validate, plan_splits, validate_on_test_set
 from winnowlab.api.evaluation import Evaluation
@@ -80,9 +78,7 @@ def make_selection(
     source: Any, job: Job, selector: SelectionMethod, fitted: FittedPipeline, estimate: Evaluation | None = None
 ) -> Selection:
     loaded, prepared, indices = job.loaded, fitted.prepared, fitted.choice.columns
-    positions = np.arange(loaded.n_features + len(loaded.bystanders))
-    positions = np.delete(positions, [one.position for one in loaded.bystanders])
-    bystanders = loaded.bystanders
+    positions, bystanders = loaded.source_positions, loaded.bystanders
     if prepared.names is not loaded.names:
         left = set(prepared.names)
         gone = (

@@ -12,7 +12,7 @@ from winnowlab.api.recipe import Recipe
 from winnowlab.api.reported import Reported
 from winnowlab.core.arrays import Floats, Ints
 from winnowlab.core.errors import counted, listing
-from winnowlab.core.frames import make_frame
+from winnowlab.core.frames import frame_of_rows
 from winnowlab.core.ties import rounded
 from winnowlab.data.dataset import Bystander, Dataset
 from winnowlab.data.loading.load import LoadOptions
@@ -101,7 +101,7 @@ class Selection(Reported):
 
     def to_frame(self) -> Any:
         """A row for every column of the input, with its status, score, the reason, and the kept column most like it."""
-        return make_frame(dict(zip(Verdict._fields, map(list, zip(*self.verdicts(), strict=True)), strict=True)))
+        return frame_of_rows(Verdict._fields, self.verdicts())
 
     def to_json(self) -> dict[str, Any]:
         return {

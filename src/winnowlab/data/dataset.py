@@ -115,7 +115,7 @@ class Dataset(Replaceable):
     def source_positions(self) -> Ints:
         """Each feature's position in the source: they fill the places that the bystanders leave."""
         taken = [bystander.position for bystander in self.bystanders]
-        return np.setdiff1d(np.arange(self.n_features + len(taken)), taken)[: self.n_features]
+        return np.setdiff1d(np.arange(self.n_features + len(taken)), taken, assume_unique=True)[: self.n_features]
 
     @property
     def sparse(self) -> bool:

@@ -5,14 +5,14 @@ from typing import Literal
 import numpy as np
 
 from winnowlab.core.arrays import Flags, Floats, Ints
-from winnowlab.core.errors import InputError, counted
+from winnowlab.core.errors import InputError
 from winnowlab.core.method import Takes, param
 from winnowlab.core.ties import rounded
 from winnowlab.data.dataset import Dataset
 from winnowlab.rankers.base import Ranker, Ranking
 from winnowlab.selectors.base import FORCED, Choice, SelectionMethod, SizeCurve, forced_columns, forced_first
 from winnowlab.selectors.cv_size import cross_validated_size
-from winnowlab.selectors.sizes import Size, check_room, check_share, count_of
+from winnowlab.selectors.sizes import Size, check_room, count_of, note_if_too_many
 from winnowlab.validation.context import Context
 
 # Larger sizes are tried in such wide steps that the exact order of their columns matters little.
@@ -28,6 +28,7 @@ class Top(SelectionMethod, name="top"):
     k: Size | Literal["cv"] = param(
         default="cv",
         above=0,
+        or_share=True,
         doc="A count, a share, `log2`, or `cv`: the fewest that cross-validate as well as the best count.",
     )
     threshold: float | Literal["mean", "split"] | None = param(
@@ -49,7 +50,6 @@ class Top(SelectionMethod, name="top"):
         return self.k == "cv" and self.threshold is None and self.fdr is None
 
     def check_parameters(self) -> None:
-        check_share(self, self.k)
         if self.fdr is not None and not self.ranker.may_test:
             raise InputError(
                 f"top: fdr needs p-values, and {self.ranker} has no test; use one such as correlation or info_gain"
@@ -57,7 +57,7 @@ class Top(SelectionMethod, name="top"):
 
     def check(self, data: Dataset, context: Context) -> None:
         if self.k != "cv":
-            check_room(self, count_of(self.k, data.n_features), len(forced_columns(data, context)))
+            check_room(self, self.k, data, context)
         elif self.validates_size:
             data.check_taken_by(context.learner)
 
@@ -68,7 +68,8 @@ class Top(SelectionMethod, name="top"):
             count, curve, why = self._validated_size(data, forced, context)
             ranking = self.ranker.to_depth(min(count, _VALIDATED_DEPTH)).rank(data, context)
         else:
-            count, why = self._most(data, context), f"k is {self.k}"
+            note_if_too_many(self.k, data, context)
+            count, why = data.n_features if self.k == "cv" else count_of(self.k, data.n_features), f"k is {self.k}"
             ranking = (self.ranker if self.k == "cv" else self.ranker.to_depth(count)).rank(data, context)
         hurdles, order = self._hurdles(ranking), ranking.order
         for passes in hurdles.values():
@@ -95,11 +96,6 @@ class Top(SelectionMethod, name="top"):
         context.learner.foretell(data, data.n_rows // self.folds)
         n_useful = len(np.union1d(forced, np.flatnonzero(~data.constant)))
         return cross_validated_size(data, order_in_fold, len(forced), n_useful, self.folds, context)
-
-    def _most(self, data: Dataset, context: Context) -> int:
-        if isinstance(self.k, int) and self.k > data.n_features:
-            context.notices.append(f"k is {self.k}, but there are only {counted(data.n_features, 'column')}.")
-        return data.n_features if self.k == "cv" else count_of(self.k, data.n_features)
 
     def _hurdles(self, ranking: Ranking) -> dict[str, Flags]:
         """Each limit in words, and the columns that pass it."""

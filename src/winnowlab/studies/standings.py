@@ -7,9 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from winnowlab import stats
-from winnowlab.core.arrays import Floats, Ints
+from winnowlab.core.arrays import Floats, Ints, mid_ranks
 from winnowlab.core.errors import listing
-from winnowlab.stats.ranks import mid_ranks
 from winnowlab.studies.conclusion import conclusion
 from winnowlab.studies.keys import Grouping
 from winnowlab.studies.pairs import compare_pairs

@@ -135,9 +135,14 @@ class View:
         return np.array([[value(cells[place.method]) for cells in by_data] for place in places])
 
     def _bars(self) -> Figure:
-        methods, data = [place.method for place in self._shown], [one.name for one in self.data]
+        places = self._shown
+        if method_figures.has_key(len(places), len(self.data)):
+            # In the study's order, a method has the same colour in the figure of every measure.
+            listed = [method.label for method in self.collection.methods]
+            places = sorted(places, key=lambda place: listed.index(place.method))
+        methods, data = [place.method for place in places], [one.name for one in self.data]
         label = _COSTS[self.cost] if self.cost else self.standing.measure
-        return method_figures.grouped_bars(methods, data, self._table(self._shown), label, self._note)
+        return method_figures.grouped_bars(methods, data, self._table(places), label, self._note)
 
     def _scott_knott(self) -> Figure:
         measure, places = self.standing.measure, self._shown

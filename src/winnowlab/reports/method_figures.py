@@ -19,10 +19,15 @@ _MOST_HEAT_COLUMNS = 20
 _MOST_MARKED = 25  # points on a line
 
 
+def has_key(n_methods: int, n_data: int) -> bool:
+    """Where bars would be too many to tell apart by a key, each has its name."""
+    return n_methods <= len(COLOURS) and n_data > 1 and n_methods * n_data <= _MOST_UPRIGHT_BARS
+
+
 @styled()
 def grouped_bars(methods: Sequence[str], data: Sequence[str], values: Floats, label: str, note: str) -> Figure:
-    """`values` has a row for each method. Where bars would be too many to tell apart by a key, each has its name."""
-    if len(methods) <= len(COLOURS) and len(data) > 1 and values.size <= _MOST_UPRIGHT_BARS:
+    """`values` has a row for each method."""
+    if has_key(len(methods), len(data)):
         return _upright_bars(methods, data, values, label, note)
     return _bar_panels(methods, data, values, f"Bars: {shortened([label], 30)[0]}. {note}".strip())
 

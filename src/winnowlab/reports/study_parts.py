@@ -1,5 +1,6 @@
 """The parts of a comparison's page that only some studies have."""
 
+import dataclasses
 import statistics
 from collections import defaultdict
 from collections.abc import Iterator
@@ -8,19 +9,19 @@ from winnowlab.core.errors import counted, listing
 from winnowlab.reports.diagnosis import conclusions, diagnosis_page
 from winnowlab.reports.display import Grid
 from winnowlab.reports.labels import OPTIMISTIC
-from winnowlab.reports.outline import Page, Section, Table
-from winnowlab.studies.summary import CollectionSummary, Contrast, DataDiagnosis, Place, Summary
+from winnowlab.reports.outline import Chart, Page, Section, Table
+from winnowlab.studies.summary import CollectionSummary, Contrast, DataDiagnosis, DataSummary, Place, Summary
 
 
 def with_study_parts(page: Page, summary: Summary) -> Page:
     sections = [
-        Section(f"{collection.name}: overview" if collection.name else "Overview", tables, collection.name)
+        Section(f"{collection.name}: overview" if collection.name else "Overview", parts, collection.name)
         for collection in summary.collections
-        if (tables := list(_overview(summary, collection)))
+        if (parts := list(_overview(summary, collection)))
     ]
     sentences = [contrast_sentence(contrast) for contrast in summary.contrasts]
     if summary.contrasts:
-        sections.append(Section("Between the collections", [_contrast_table(one) for one in summary.contrasts]))
+        sections.append(Section("Between the collections", list(_contrast_tables(summary))))
     if summary.credits:
         credits = [Section("Whose data it is", [f"{credit}." for credit in summary.credits])]
         page = page._replace(sections=[*page.sections, *credits])
@@ -79,7 +80,10 @@ def _verdicts_sentence(summary: Summary) -> str:
 def _diagnosis_section(diagnosis: DataDiagnosis, summary: Summary) -> Section:
     found, name = diagnosis.findings, _named(diagnosis, summary)
     page = diagnosis_page(found, diagnosis.data, "", ())
-    parts = [" ".join(page.conclusions), *(part for section in page.sections for part in section.parts)]
+    parts = [
+        " ".join((*page.conclusions, *found.notices)),
+        *(part for section in page.sections for part in section.parts),
+    ]
     if (by_split := found.by_split) is not None:
         header = ("Column", *(f"Split {number + 1}" for number in range(len(by_split))))
         rows = list(zip(found.ranked, *by_split.tolist(), strict=True))
@@ -87,10 +91,10 @@ def _diagnosis_section(diagnosis: DataDiagnosis, summary: Summary) -> Section:
     return Section(name, parts, name)
 
 
-def _overview(summary: Summary, collection: CollectionSummary) -> Iterator[Table]:
+def _overview(summary: Summary, collection: CollectionSummary) -> Iterator[Table | Chart]:
     measure = summary.measures[0]
     if (watched := watched_grid(collection)).rows:
-        formats = ("", "", "", ",.1f", ",.1f")
+        formats: tuple[str, ...] = ("", "", "", ",.1f", ",.1f")
         title = f"How many of the columns {listing(summary.watch)} each method keeps"
         yield Table("watched", title, "Means over the splits.", lambda: watched, formats)
     if len(summary.learners) > 1:
@@ -99,6 +103,14 @@ def _overview(summary: Summary, collection: CollectionSummary) -> Iterator[Table
         caption = "Means over the data sets, and over a family's methods. Time is that of one selection."
         formats = ("", "", "", "", "", ",.1f", ",.1f")
         yield Table("families", "The families", caption, lambda: _by_family(collection, measure), formats)
+        yield from _size_chart(collection)
+
+
+def _size_chart(collection: CollectionSummary) -> Iterator[Chart]:
+    from winnowlab.reports.comparison_charts import View
+
+    for chart in dataclasses.replace(View.whole(collection, collection.standings[0]), cost="size").charts():
+        yield chart._replace(title="Columns kept, by method and data set", name="columns kept")
 
 
 def _by_learner(collection: CollectionSummary, measure: str) -> Grid:
@@ -124,6 +136,24 @@ def _by_family(collection: CollectionSummary, measure: str) -> Grid:
         means = map(statistics.fmean, zip(*((p.score, p.size, 1000 * p.seconds) for p in places), strict=True))
         rows.append((*names, len(places), sum(place.group == 1 for place in places), *means))
     return Grid(("Family", "Learner", "Methods", "In group 1", measure, "Columns", "Time (ms)"), rows)
+
+
+def _contrast_tables(summary: Summary) -> Iterator[Table]:
+    yield from map(_contrast_table, summary.contrasts)
+    names = summary.contrasts[0].collections
+    first, second = (
+        {data.name: data for data in one.data} for name in names for one in summary.collections if one.name == name
+    )
+    rows = [_data_change(data, second[name]) for name, data in first.items() if name in second]
+    if rows:
+        header = ("Data", "Columns", "Rows", "Share of the rows", "Positive rows")
+        title = f"How the data sets of one name change from {' to '.join(names)}"
+        yield Table("data_contrast", title, "", lambda: Grid(header, rows), ("", "+,", "+,", "+.1%", "+,"))
+
+
+def _data_change(old: DataSummary, new: DataSummary) -> tuple[object, ...]:
+    positives = None if old.n_positive is None or new.n_positive is None else new.n_positive - old.n_positive
+    return old.name, new.n_features - old.n_features, new.n_rows - old.n_rows, new.n_rows / old.n_rows - 1, positives
 
 
 def _contrast_table(contrast: Contrast) -> Table:

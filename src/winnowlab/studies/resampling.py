@@ -1,6 +1,7 @@
 """How a study splits a data set: into folds, by a share held out, by the bootstrap, or by a test file."""
 
 from collections.abc import Sequence
+from pathlib import PurePath
 from typing import NamedTuple
 
 import numpy as np
@@ -44,7 +45,7 @@ class Resampling(NamedTuple):
         n_repeats = splits[-1].repeat + 1
         times = f"{n_repeats} x " if n_repeats > 1 else ""
         if test is not None:
-            return f"{times}{counted(test.n_rows, 'test row')} of {test.source}"
+            return f"{times}{counted(test.n_rows, 'test row')} of {PurePath(test.source).name}"
         if self.holdout:
             return f"{times}{self.holdout:.0%} held out"
         if self.bootstrap:

@@ -156,7 +156,7 @@ def test_constant_and_empty_columns_score_0_and_come_last(method):
     assert not np.isnan(rankings.scores).any()
 
 
-@each(RANKERS, lambda ranker: ranker.uses_classes)
+@each(RANKERS, lambda ranker: ranker.uses_target)
 def test_a_column_equal_to_the_class_comes_first(method):
     rng = np.random.default_rng(0)
     y = rng.permutation(np.arange(100) % 2)
@@ -172,7 +172,7 @@ def test_gaps_in_one_column_leave_the_others_alone_and_ties_go_to_the_lower_colu
     assert rankings.ranked.index("c2") == rankings.ranked.index("c1") + 1
 
 
-@each(RANKERS, lambda ranker: ranker.uses_classes)
+@each(RANKERS, lambda ranker: ranker.uses_target)
 def test_small_differences_survive_beside_huge_values(method):
     rng = np.random.default_rng(0)
     y = np.arange(100) >= 50

@@ -33,7 +33,7 @@ class Ranking(NamedTuple):
 
 class Ranker(Method, ABC, kind="ranker"):
     stand_in: ClassVar[str] = "correlation, mic or forest_importance"
-    uses_classes: ClassVar[bool] = True
+    uses_target: ClassVar[bool] = True
     # Whether a column's score is the same whatever the other columns are.
     univariate: ClassVar[bool] = True
     hypothesis: ClassVar[Hypothesis | None] = None

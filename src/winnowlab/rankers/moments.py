@@ -28,7 +28,7 @@ class MomentRanker(Ranker):
         """It may divide by 0: NaN becomes a score of 0."""
 
     def scores(self, data: Dataset, context: Context) -> Floats:
-        scores = self._apply(data.view(moments_by_class if self.uses_classes else overall_moments), data)
+        scores = self._apply(data.view(moments_by_class if self.uses_target else overall_moments), data)
         if not data.labels:
             return scores
         labels = data.view(tally_labels)
@@ -86,7 +86,7 @@ class Variance(MomentRanker, name="variance"):
     """The sample variance. The target plays no part."""
 
     takes = Takes.ANY_TARGET
-    uses_classes = False
+    uses_target = False
 
     def formula(self, measured: Measured, data: Dataset) -> Floats:
         return _variances(measured.moments.pooled(), data) * measured.units * measured.units
@@ -96,7 +96,7 @@ class Variation(MomentRanker, name="variation"):
     """The standard deviation divided by the size of the mean. The target plays no part."""
 
     takes = Takes.ANY_TARGET
-    uses_classes = False
+    uses_target = False
 
     def scores(self, data: Dataset, context: Context) -> Floats:
         if np.fmin.reduce(data.values.cells, initial=0.0) < 0:

@@ -14,7 +14,7 @@ class Random(Ranker, name="random"):
     """Scores drawn at random from the seed: a baseline."""
 
     takes = Takes.ANY_TARGET
-    uses_classes: ClassVar[bool] = False
+    uses_target: ClassVar[bool] = False
 
     def scores(self, data: Dataset, context: Context) -> Floats:
         return generator(context.seed, "random").random(data.n_features)

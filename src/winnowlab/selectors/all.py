@@ -13,6 +13,10 @@ class All(SelectionMethod, name="all"):
 
     takes = Takes.ANY_TARGET
 
+    @property
+    def uses_target(self) -> bool:
+        return False
+
     def choose(self, data: Dataset, context: Context) -> Choice:
         reasons = ["every column is kept"] * data.n_features
         return Choice(np.arange(data.n_features), reasons, summary="Kept every column.")

@@ -48,6 +48,11 @@ class Choice:
 class SelectionMethod(Method, ABC, kind="selector"):
     stand_in: ClassVar[str] = "auto, cfs or wrapper"
 
+    @property
+    def uses_target(self) -> bool:
+        """If not, it also selects from data that has none."""
+        return True
+
     def check(self, data: Dataset, context: Context) -> None:
         """Raise `InputError`, before any work, if the method cannot meet its limits on this data."""
 

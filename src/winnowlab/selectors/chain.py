@@ -27,6 +27,10 @@ class Chain(SelectionMethod, name="chain"):
         default=None, above=0, or_share=True, doc="The last stage's `k`. A share is of the chain's own input."
     )
 
+    @property
+    def uses_target(self) -> bool:
+        return any(stage.uses_target for stage in self._stages_with(self.k))
+
     def check_parameters(self) -> None:
         if not self.stages:
             raise InputError("chain has no stage; write it like chain(top(info_gain, k=50), cfs)")
@@ -68,7 +72,8 @@ class Chain(SelectionMethod, name="chain"):
         )
 
     def _sized_stages(self, data: Dataset) -> tuple[SelectionMethod, ...]:
-        if self.k is None:
-            return self.stages
-        size: dict[str, Any] = {"k": self.k if isinstance(self.k, int) else count_of(self.k, data.n_features)}
-        return (*self.stages[:-1], dataclasses.replace(self.stages[-1], **size))
+        return self._stages_with(self.k if isinstance(self.k, int | None) else count_of(self.k, data.n_features))
+
+    def _stages_with(self, k: Size | None) -> tuple[SelectionMethod, ...]:
+        size: dict[str, Any] = {"k": k}
+        return self.stages if k is None else (*self.stages[:-1], dataclasses.replace(self.stages[-1], **size))

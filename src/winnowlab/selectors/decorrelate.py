@@ -27,6 +27,10 @@ class Decorrelate(SelectionMethod, name="decorrelate"):
     by: Ranker = param(default=Correlation(), doc="Of two columns that are alike, the one it ranks higher stays.")
     k: Size | None = param(default=None, above=0, or_share=True, doc="Stop at this count, this share, or `log2`.")
 
+    @property
+    def uses_target(self) -> bool:
+        return self.by.uses_target
+
     def check(self, data: Dataset, context: Context) -> None:
         check_room(self, self.k, data, context)
 

@@ -40,6 +40,10 @@ class Michac(SelectionMethod, name="michac"):
     linkage: Literal["average", "complete", "single"] = param(default="average", doc="The distance of two clusters.")
     depth: int = param(default=2, at_least=2, doc="Levels of merges that a merge's inconsistency is measured over.")
 
+    @property
+    def uses_target(self) -> bool:
+        return self.by.uses_target
+
     def check(self, data: Dataset, context: Context) -> None:
         forced = forced_columns(data, context)
         check_room(self, self.k, data, context)

@@ -37,6 +37,10 @@ class Pca(SelectionMethod, name="pca"):
         default=None, above=0, or_share=True, doc="A count, a share of the columns, or `log2`, in its place."
     )
 
+    @property
+    def uses_target(self) -> bool:
+        return False
+
     def check(self, data: Dataset, context: Context) -> None:
         forced = forced_columns(data, context)
         check_room(self, self.k, data, context)

@@ -33,6 +33,10 @@ class Stability(SelectionMethod, name="stability"):
         default=None, above=0, or_share=True, doc="Keep this many of the most often chosen, whatever the threshold."
     )
 
+    @property
+    def uses_target(self) -> bool:
+        return self.method.uses_target
+
     def check_parameters(self) -> None:
         if any(part.name == "pca" for part in self.method.parts()):
             raise InputError("stability: pca makes new columns, and chooses none; give another method")

@@ -49,6 +49,10 @@ class Top(SelectionMethod, name="top"):
     def validates_size(self) -> bool:
         return self.k == "cv" and self.threshold is None and self.fdr is None
 
+    @property
+    def uses_target(self) -> bool:
+        return self.ranker.uses_target or self.validates_size
+
     def check_parameters(self) -> None:
         if self.fdr is not None and not self.ranker.may_test:
             raise InputError(

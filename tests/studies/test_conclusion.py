@@ -28,8 +28,10 @@ def test_where_the_tests_agree_the_smallest_of_the_best_group_is_named():
     smallest = " Of these, {} keeps the fewest columns: {}."
     assert concluded(
         (1, 1, 1), 0.5
-    ) == "No method is clearly better than another; a (m 0.800) comes first." + smallest.format("c", 1)
-    assert concluded((1, 1, 2), 0.01) == "a (m 0.800) shares the best group with b." + smallest.format("b", 2)
+    ) == "No method is clearly better than another; a (m 0.800) comes first." + smallest.format("c", "1 (m 0.600)")
+    assert concluded((1, 1, 2), 0.01) == "a (m 0.800) shares the best group with b." + smallest.format(
+        "b", "2 (m 0.700)"
+    )
     assert concluded((1, 2, 2), differing=["ab"]) == "a (m 0.800) is alone in the best group."
 
 
@@ -45,7 +47,7 @@ def test_where_the_tests_agree_the_smallest_of_the_best_group_is_named():
 def test_a_method_that_another_test_finds_worse_is_not_offered_as_an_equal(options):
     assert concluded((1, 1, 1), **options) == (
         "a (m 0.800) shares the best group with b, c, though another test puts c behind it. "
-        "Of the rest, b keeps the fewest columns: 2."
+        f"Of the rest, b keeps the fewest columns: 2 (m {0.8 - options.get('sign', 1) / 10:.3f})."
     )
 
 

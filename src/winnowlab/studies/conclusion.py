@@ -35,6 +35,7 @@ def conclusion(standing: Standing, optimistic: Collection[str], too_few_rows: bo
     smallest = min(equals, key=lambda place: place.size)
     if any(place.size > smallest.size for place in equals):
         size = f"{round(smallest.size, 1):,g}"
+        size += f" ({standing.measure} {score_text(smallest.score)})" * (smallest is not first)
         sentences.append(f"Of {'the rest' if behind else 'these'}, {smallest.method} keeps the fewest columns: {size}.")
     if len(rivals) + 1 < len(field) and not _any_differ(field, standing, alpha):
         test = "Friedman's test" if standing.omnibus else "the t-test"

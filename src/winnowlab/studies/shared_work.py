@@ -1,6 +1,7 @@
 """Work that methods share within a fold. It is done once, and its time is charged to each that uses it.
 
-Otherwise the first method in a study would pay for the sorting and binning of all the others.
+Otherwise the first method in a study would pay for the sorting and binning of all the others. Loading and
+compiling kernels is charged to none.
 """
 
 import dataclasses
@@ -8,6 +9,8 @@ import time
 from collections.abc import Callable, Hashable
 from contextvars import ContextVar
 from typing import Any, NamedTuple, TypeVar
+
+from numba.core import event
 
 from winnowlab.data.codes import Codes
 from winnowlab.data.dataset import Dataset
@@ -20,6 +23,7 @@ Value = TypeVar("Value")
 class _Cost:
     own_seconds: float = 0.0
     nested_seconds: float = 0.0
+    compiling_since: list[float] = dataclasses.field(default_factory=list)  # a kernel compiles its helpers in turn
     uses: set["_Cost"] = dataclasses.field(default_factory=set)  # directly or not
 
 
@@ -29,6 +33,22 @@ class _Done(NamedTuple):
 
 
 _running: ContextVar[_Cost | None] = ContextVar("running_work", default=None)
+
+
+class _LeaveOutCompiling(event.Listener):  # type: ignore[misc]
+    """Numba calls it in the thread that waits for its compiler."""
+
+    def on_start(self, _: object) -> None:
+        if cost := _running.get():
+            cost.compiling_since.append(time.perf_counter())
+
+    def on_end(self, _: object) -> None:
+        if cost := _running.get():
+            start = cost.compiling_since.pop()
+            cost.nested_seconds += 0.0 if cost.compiling_since else time.perf_counter() - start
+
+
+event.register("numba:compiler_lock", _LeaveOutCompiling())
 
 
 class SharedWork:

@@ -78,6 +78,8 @@ def without_missing_numbers(table: Table, options: ReadingOptions) -> Table:
 
 def vector_as_table(vector: Any, role: str, n_rows: int, source: Any) -> Table:
     """A vector that stands for a column, matched by position."""
+    if np.isscalar(vector):
+        raise InputError(f"{role} cannot be {vector!r}; give a column's name, such as c3, or one value for each row")
     table = vector_table(vector, "class" if role == "target" else role).replace(source=f"the {role}", bare=True)
     if table.n_rows != n_rows:
         raise InputError(f"{table.n_rows:,} values of the {role} for {n_rows:,} rows; give one for each row")

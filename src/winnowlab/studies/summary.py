@@ -70,8 +70,8 @@ class DataSummary:
     replicates: str  # "repeats", "folds", "splits" or `PARTS`
     cells: tuple[Cell, ...]  # without those in which a task failed
     notices: tuple[str, ...]
-    too_few_rows: bool = False  # or groups, for any test to tell methods apart
     test_to_train: float = 0.0  # rows, for the corrected t-test
+    too_few_rows: bool = False  # or groups, for any test to tell methods apart
     task: str = "classes"  # or "numbers"
     n_watched: int = 0  # the columns that match `Summary.watch`
     n_positive: int | None = None  # rows; None where no class is the positive one

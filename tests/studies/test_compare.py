@@ -188,3 +188,11 @@ def test_a_pair_of_arrays_is_one_data_set_and_a_pair_of_tables_is_two():
     X, y = np.random.default_rng(0).normal(size=(40, 3)), np.arange(40) % 2
     assert len(cells(compare((X, y), "all", **BAYES))) == 1
     assert len(cells(compare((X, -X), "all", target=y, **BAYES))) == 2
+
+
+def test_k_sizes_the_methods_that_leave_it_open():
+    methods = ["all", "fisher", "cfs", "top(gini, k=1)", "top(gini, threshold=0)", {"method": "gini", "k": 3}]
+    assert compare(small(), methods, k=2, folds=2, **BAYES).to_frame()["method"].tolist() == [
+        *("all", "top(fisher, k=2)", "cfs(k=2)"),
+        *("top(gini, k=1)", "top(gini, threshold=0.0)", "top(gini, k=3)"),
+    ]

@@ -18,6 +18,7 @@ def compare(
     data: Any,
     methods: Any,
     *,
+    k: Any = None,
     learner: Any = "forest",
     measure: Any = None,
     repeats: int = 1,
@@ -42,6 +43,7 @@ def compare(
         data: One data set, a list, or a dict by name. Each is what `read` takes, a pair `(X, y)`, or a dict with
             `path` and options of its own.
         methods: A list, or a dict by label. Each is what `select` takes, or a dict with `method` and settings.
+        k: The size of every method that takes one and leaves it open.
         learner: One or a list.
         measure: One or a list. Selections are made for the first. By default `auc`, or `r2` for a numeric target.
         repeats: How often the rows are split anew.
@@ -63,6 +65,7 @@ def compare(
     document = {
         "data": _entries(data, "path", "name"),
         "methods": _entries(methods, "method", "label"),
+        "k": k,
         "learner": learner,
         "measure": measure,
         "repeats": repeats,

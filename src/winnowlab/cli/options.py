@@ -11,6 +11,7 @@ from winnowlab.core.errors import InputError
 
 DataArgument = Annotated[File, Parameter(allow_leading_hyphen=True)]
 Json = Annotated[bool, Parameter(negative=(), help="Print one JSON document, and nothing else, on standard output.")]
+Size = Annotated[str | None, Parameter(name=("--k", "-k"), metavar="SIZE")]
 Methods = Annotated[Sequence[str], Parameter(name=("--method", "-m"))]
 Steps = Annotated[
     Sequence[str],

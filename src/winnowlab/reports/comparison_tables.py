@@ -13,7 +13,7 @@ from winnowlab.studies.summary import Cell, CollectionSummary, DataSummary, Stan
 
 def standing_sentences(collection: CollectionSummary, standing: Standing, alpha: float) -> Iterator[str]:
     data = [one for one in collection.data if one.name in standing.data]
-    task = "numbers" if data[0].task == "numbers" else f"positive: {data[0].positive}" if len(data) == 1 else "classes"
+    task = f"positive: {data[0].positive}" if len(data) == 1 and data[0].positive is not None else data[0].task
     where = f"{data[0].name if len(data) == 1 else counted(len(data), 'data set')} ({task})"
     validations = list(dict.fromkeys(one.validation for one in data))
     how = validations[0] if len(validations) == 1 else "each with its own splits"

@@ -31,6 +31,7 @@ class DataSettings(LoadOptions, total=False):
 class MethodSettings(TypedDict, total=False):
     """A method inherits these in the same way."""
 
+    k: Any
     sweep: Mapping[str, Any]
     optimistic: Optimistic
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from winnowlab.catalog.resolve import parameter_types, resolve, with_parameters
+from winnowlab.catalog.resolve import parameter_types, resolve, resolve_selector, with_parameters
 from winnowlab.core.errors import InputError, unknown
 from winnowlab.core.method import Method, as_text
 from winnowlab.rankers.base import DeepeningRanker, Ranker
@@ -78,6 +78,10 @@ def _variants_of(
     for step in steps:
         if step.runs_once:
             raise InputError(f"{step.name} changes the data set itself; put it among the data set's steps")
+    if "k" in table:
+        method = resolve_selector(method, table["k"])
+    elif "k" in collection and _has_open_size(method):
+        method = resolve_selector(method, collection["k"])
     for name, parameters in collection.get("parameters", {}).items():
         if name in names:
             if not isinstance(parameters, Mapping):
@@ -110,6 +114,10 @@ def _variant(
     ranker = ranker_to_share(method)
     shared = digest(steps_digest, method_digest(ranker)) if ranker else whole
     return Variant(about, method, steps, aliases, whole, steps_digest, shared)
+
+
+def _has_open_size(method: Method) -> bool:
+    return method.validates_size if isinstance(method, Top) else getattr(method, "k", 0) is None
 
 
 def _has(method: object, path: str) -> bool:

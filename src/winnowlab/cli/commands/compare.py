@@ -5,7 +5,7 @@ from cyclopts import Parameter
 
 from winnowlab.cli.comparing import Storing, show_comparison
 from winnowlab.cli.completing import File, naming
-from winnowlab.cli.options import Columns, Json, Methods, Running, Splitting, Steps, number_or_text
+from winnowlab.cli.options import Columns, Json, Methods, Running, Size, Splitting, Steps, number_or_text
 from winnowlab.cli.reading import Reading
 from winnowlab.core.errors import InputError
 
@@ -15,6 +15,7 @@ _ESTIMATE = Parameter(group="Estimate")
 def compare(
     *data: File,
     method: Annotated[Methods, naming("selector", "ranker")] = (),
+    k: Size = None,
     steps: Steps = (),
     sweep: str | None = None,
     scott_knott: Literal["classic", "esd", "esd_nonparametric"] = "classic",
@@ -41,6 +42,7 @@ def compare(
     Args:
         data: Files, or `builtin:wine`, `builtin:wdbc` and `builtin:planted`.
         method: A selector or a ranker; give -m once for each.
+        k: How many columns to keep, for every method that leaves it open: a count, a share or `log2`.
         sweep: A parameter and its values, as in `k=5,10,20`, for every method that has it.
         scott_knott: The test that puts the methods in groups. By default `classic`.
         alpha: The level of all tests. By default 0.05.
@@ -54,7 +56,7 @@ def compare(
 
     options: dict[str, Any] = {"steps": steps, "sweep": sweep and _sweep(sweep), "optimistic": optimistic}
     options |= {"learner": learner, "measure": measure or None, "holdout": holdout, "bootstrap": bootstrap}
-    options |= {"scott_knott": scott_knott, "alpha": alpha}
+    options |= {"k": k and number_or_text(k), "scott_knott": scott_knott, "alpha": alpha}
     for group in (columns, splitting, storing, running, reading):
         options |= group.keywords()
     return show_comparison(lambda: api.compare(list(data), list(method), **options), storing, json)

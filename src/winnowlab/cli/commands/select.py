@@ -4,7 +4,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from winnowlab.cli.completing import File, naming
-from winnowlab.cli.options import Columns, DataArgument, Json, Model, Running, Splitting, Steps, number_or_text
+from winnowlab.cli.options import Columns, DataArgument, Json, Model, Running, Size, Splitting, Steps, number_or_text
 from winnowlab.cli.reading import Reading
 from winnowlab.cli.reporting import Report, check_report, write_report
 from winnowlab.cli.writing import OptionalOut, Passed
@@ -15,7 +15,7 @@ def select(
     /,
     *,
     method: Annotated[str | None, Parameter(name=("--method", "-m")), naming("selector", "ranker")] = None,
-    k: Annotated[str | None, Parameter(name=("--k", "-k"), metavar="SIZE")] = None,
+    k: Size = None,
     steps: Steps = (),
     out: OptionalOut = None,
     passed: Passed = (),

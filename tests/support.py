@@ -16,7 +16,8 @@ from winnowlab.learners.base import Learner
 from winnowlab.validation.context import Context
 from winnowlab.validation.measures.base import Measure
 
-SHARED = Path(__file__).resolve().parents[2] / "shared"
+ROOT = Path(__file__).resolve().parents[1]
+SHARED = ROOT.parent / "shared"
 
 needs_shared = pytest.mark.skipif(
     not SHARED.is_dir() and not os.environ.get("CI"), reason="the reference data in ../shared is absent"

@@ -42,15 +42,19 @@ def summing_helper(function: Function) -> Function:
 
 
 def _inner(function: Function, **options: object) -> Function:
-    dispatcher = numba.njit(**_OPTIONS, _nrt=False, no_cpython_wrapper=True, **options)(function)
+    return cast(Function, _dispatcher(function, _nrt=False, no_cpython_wrapper=True, **options))
+
+
+def _dispatcher(function: Callable[..., Any], **options: object) -> Any:
+    dispatcher = numba.njit(**_OPTIONS, **options)(function)
     # Numba would compile it, and all that it calls, once more for each constant that it is called with.
     template = dispatcher.get_call_template
     dispatcher.get_call_template = lambda types, named: template(tuple(map(numba.types.unliteral, types)), named)
-    return cast(Function, dispatcher)
+    return dispatcher
 
 
 def _cached(function: Function, **options: bool) -> Function:
-    dispatcher = numba.njit(**_OPTIONS, **options)(function)
+    dispatcher = _dispatcher(function, **options)
     with contextlib.suppress(RuntimeError):  # Where no folder is writable, each process compiles for itself.
         dispatcher._cache = KernelCache(function)
     return cast(Function, dispatcher)

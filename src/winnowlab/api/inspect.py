@@ -8,6 +8,7 @@ import numpy as np
 
 from winnowlab.core.arrays import Floats
 from winnowlab.core.errors import counted, listing
+from winnowlab.core.forks import needs_polars
 from winnowlab.core.frames import frame_of_rows
 from winnowlab.data.dataset import Dataset
 from winnowlab.data.giveaways import giveaway_notices, giveaways
@@ -85,6 +86,7 @@ class Inspection(Shown):
         return [self.columns[position] for position in np.sort(rank.argsort(kind="stable")[:_MOST_LISTED])]
 
 
+@needs_polars
 def inspect(data: Any, **options: Unpack[LoadOptions]) -> Inspection:
     """Tell how data is read, and find constant and duplicate columns and repeated and conflicting rows.
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from winnowlab.catalog.resolve import resolve
 from winnowlab.core.errors import InputError, counted, unknown
+from winnowlab.core.forks import needs_polars
 from winnowlab.data.dataset import Dataset
 from winnowlab.data.loading.like import load_like_with_table
 from winnowlab.data.loading.load import LoadOptions, load, load_with_table
@@ -46,6 +47,7 @@ class Job(NamedTuple):
     test: Dataset | None
 
 
+@needs_polars
 def start_job(source: Any, test: Any = None, **options: Unpack[JobOptions]) -> Job:
     """Methods are checked first, as a slip in one should not have to wait for a large file."""
     given: dict[str, Any] = {name: value for name, value in options.items() if value is not None and name != "jobs"}

@@ -2,10 +2,12 @@
 
 from typing import Any, Unpack
 
+from winnowlab.core.forks import needs_polars
 from winnowlab.data.dataset import Dataset
 from winnowlab.data.loading.load import LoadOptions, load
 
 
+@needs_polars
 def read(data: Any, **options: Unpack[LoadOptions]) -> Dataset:
     """Make a Dataset, to use many times without reading or sorting again.
 

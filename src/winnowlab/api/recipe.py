@@ -8,6 +8,7 @@ from typing import Any, Self, Unpack
 from winnowlab.api import native, saved
 from winnowlab.api.changes import Changes
 from winnowlab.core.errors import InputError, counted, listing, unknown
+from winnowlab.core.forks import needs_polars
 from winnowlab.core.method import Method
 from winnowlab.data.dataset import Dataset
 from winnowlab.data.loading.like import load_like_with_table
@@ -85,6 +86,7 @@ class Recipe:
             origins=_origins(data.source),
         )
 
+    @needs_polars
     def transform(self, data: Any, **options: Unpack[LoadOptions]) -> Any:
         """The columns for every row of `data`, in its own kind of object; a path gives a Polars frame."""
         table, before, after = self._run(data, options)
@@ -99,6 +101,7 @@ class Recipe:
         positions = {name: position for position, name in enumerate(table.names)}
         return native.picked(data, [positions[name] for name in self.names])
 
+    @needs_polars
     def write(self, data: Any, path: PathLike, passed: Sequence[str] = (), **options: Unpack[LoadOptions]) -> Written:
         """Write the `passed` columns, the selected ones, and the target if `data` has it, for every row."""
         from winnowlab.api.output import OutputMaker

@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from winnowlab.core.arrays import Floats, Ints
+from winnowlab.core.forks import refuse_if_stranded
 from winnowlab.data.dataset import Dataset
 from winnowlab.files.atomic import replacing
 from winnowlab.files.formulas import defused
@@ -55,6 +56,7 @@ def result_columns(summary: Summary) -> dict[str, list[Any]]:
 
 def prediction_frames(plan: Plan, store: Store) -> Iterator[pl.DataFrame]:
     """For each method and learner on each data set, a row for every test row of every split."""
+    refuse_if_stranded()
     for experiment in plan.experiments:
         tested, splits = experiment.tested, experiment.splits()
         for (variant, learner), cell in experiment.cells.items():

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, Literal, TypedDict, Unpack
 
 from winnowlab.core.errors import InputError, unknown
+from winnowlab.core.forks import refuse_if_stranded
 from winnowlab.data.dataset import Dataset
 from winnowlab.data.loading.builtin import PREFIX, builtin_table
 from winnowlab.data.loading.layout import CHOICES, Layout
@@ -99,6 +100,7 @@ def lay_out(source: Any, *, needs_target: bool = True, **options: Unpack[LoadOpt
 
 def table_of(source: Any, options: ReadingOptions, expected: Sequence[str] = (), target: Any = None) -> Table:
     """The cells of a source. The `expected` names, if any, tell a header from a row of data."""
+    refuse_if_stranded()
     if isinstance(source, Table):
         return source
     if isinstance(source, Dataset):

@@ -31,16 +31,17 @@ def mixed(seed=0, **shape):
     return X, y, nominal
 
 
-def fitting(method, X, y, nominal, **options):
+def takes(method, trait):
+    return all(trait in part.takes for part in method.parts())
+
+
+def fitting(method, X, y, nominal, make=make_dataset, **options):
     """The table as a Dataset, less whatever the method declares that it cannot take."""
-    takes = Takes.ANYTHING
-    for part in method.parts():
-        takes &= part.takes
-    X = X if Takes.MISSING in takes else np.nan_to_num(X)
-    y = y if Takes.MANY_CLASSES in takes else y > 0
-    options["sparse"] = options.get("sparse") and Takes.SPARSE in takes
-    options["weights"] = options.get("weights") if Takes.WEIGHTS in takes else None
-    return make_dataset(X, y, nominal=nominal if Takes.NOMINAL in takes else (), **options)
+    X = X if takes(method, Takes.MISSING) else np.nan_to_num(X)
+    y = y if takes(method, Takes.MANY_CLASSES) or make is make_numeric_dataset else y > 0
+    options["sparse"] = options.get("sparse") and takes(method, Takes.SPARSE)
+    options["weights"] = options.get("weights") if takes(method, Takes.WEIGHTS) else None
+    return make(X, y, nominal=nominal if takes(method, Takes.NOMINAL) else (), **options)
 
 
 def answer(method, data, **options):
@@ -83,10 +84,10 @@ def test_threads_and_storage_do_not_change_the_answer(method, n_classes, monkeyp
 def test_a_numeric_target_is_taken_or_else_a_method_that_fits_is_named(method, monkeypatch):
     monkeypatch.setattr(pool, "_LEAST_WORK", 1)
     X, y, nominal = mixed_numbers(0, n_rows=60, n_columns=5)
-    dense, sparse = (make_numeric_dataset(X, y, nominal=nominal, sparse=sparse) for sparse in (False, True))
+    dense, sparse = (fitting(method, X, y, nominal, make_numeric_dataset, sparse=sparse) for sparse in (False, True))
     if getattr(method, "learner", None) == wl.methods.NaiveBayes():
         method = dataclasses.replace(method, learner=wl.methods.Ridge())
-    if not all(Takes.NUMERIC_TARGET in part.takes for part in method.parts()):
+    if not takes(method, Takes.NUMERIC_TARGET):
         with pytest.raises(wl.InputError, match=r"is for classes only.*; use \w+"):
             answer(method, dense)
         return
@@ -166,7 +167,7 @@ def test_a_column_equal_to_the_class_comes_first(method):
 @each(RANKERS, lambda ranker: ranker.univariate and ranker.name != "random")
 def test_gaps_in_one_column_leave_the_others_alone_and_ties_go_to_the_lower_column(method):
     X, y, _ = mixed(missing=0)
-    holed = np.where(np.arange(60) % 3, X[:, 1], np.nan)
+    holed = np.where(np.arange(60) % 3, X[:, 1], np.nan if takes(method, Takes.MISSING) else 0)
     rankings = wl.rank(np.column_stack([X[:, 0], X, holed]), method, target=y)
     assert_same(rankings.scores[1:6], wl.rank(X, method, target=y).scores)
     assert rankings.ranked.index("c2") == rankings.ranked.index("c1") + 1
@@ -178,6 +179,17 @@ def test_small_differences_survive_beside_huge_values(method):
     y = np.arange(100) >= 50
     X = np.column_stack([rng.normal(size=(100, 12)), 1e9 + 0.001 * np.arange(100)])
     assert wl.rank(X, method, target=y).ranked[0] == "c13"
+
+
+@each(RANKERS + SELECTORS + LEARNERS)
+@pytest.mark.parametrize("unit", [1.7e308, 1e-320])
+def test_the_largest_and_smallest_numbers_are_no_trouble(method, unit):
+    rng = np.random.default_rng(0)
+    y = rng.permutation(np.arange(60) < 20)
+    X = np.column_stack([rng.normal(size=(60, 3)), unit * np.where(y, -1, 1) * rng.uniform(0.8, 1, 60)])
+    found = answer(method, X, target=y)
+    assert len(found)
+    assert not np.isnan(found).any()
 
 
 # MIC takes labels in sorted order by definition, and a network's random start follows the order of its inputs.
@@ -198,7 +210,8 @@ def test_the_types_of_numbers_and_classes_do_not_matter(method):
     y = rng.permutation(np.arange(60) < 25)
     X = rng.random((60, 4)) < np.where(y[:, None], [0.9, 0.7, 0.5, 0.5], [0.1, 0.4, 0.5, 0.5])
     expected = answer(method, X.astype(float), target=y.astype(int))
-    tables = (X, np.asfortranarray(X, np.float32), X.astype(np.uint8), csr_array(X.astype(int)))
+    storage = csr_array if takes(method, Takes.SPARSE) else np.array
+    tables = (X, np.asfortranarray(X, np.float32), X.astype(np.uint8), storage(X.astype(int)))
     for table, target in zip(tables, (y, np.where(y, "a", "b"), np.where(y, 1, -1), list(y)), strict=True):
         if isinstance(table, np.ndarray):
             table.flags.writeable = False
@@ -221,7 +234,7 @@ def test_infinity_is_refused_with_its_place(method):
         wl.select(X, method, target=y)
 
 
-@each(RANKERS + SELECTORS)
+@each(RANKERS + SELECTORS, lambda method: takes(method, Takes.NOMINAL))
 def test_a_frame_goes_through_selector_and_a_new_label_is_no_error(method):
     X, y, _ = mixed(missing=0)
     colours = np.where(y, "red", "blue").astype(object)

@@ -95,3 +95,26 @@ def test_steps_are_replayed_and_new_columns_are_named():
     scaled = wl.Selector("info_gain", k=2, steps=["scale"]).fit_transform(X, y)
     np.testing.assert_allclose(scaled.mean(axis=0), 0, atol=1e-9)
     assert list(wl.Selector("pca", k=2).fit(X, y).get_feature_names_out()) == ["PC1", "PC2"]
+
+
+@pytest.mark.parametrize(
+    "method", ["pca(k=2)", "top(variance, k=2)", "decorrelate(by=variation, k=2)", "chain(all, variance, k=2)"]
+)
+def test_a_method_that_ignores_the_target_needs_none(method, tmp_path):
+    X, y = load_wine(return_X_y=True, as_frame=True)
+    expected = wl.Selector(method).fit_transform(X.to_numpy(), y)
+    np.testing.assert_array_equal(wl.Selector(method).fit_transform(X.to_numpy()), expected)
+    selection = wl.select(X, method)
+    assert "no target" in repr(selection)
+    selection.save(tmp_path / "saved.json")
+    np.testing.assert_allclose(wl.load(tmp_path / "saved.json").transform(X), expected)
+
+
+def test_only_ranking_by_variance_needs_no_target_but_judging_it_does():
+    X = load_wine(as_frame=True).data
+    assert wl.rank(X, "variance").ranked[0] == "proline"
+    for options in ({}, {"k": 2, "folds": 3}):
+        with pytest.raises(wl.InputError, match="which column is the target"):
+            wl.select(X, "variance", **options)
+    with pytest.raises(ValueError, match="requires y"):
+        wl.Selector("variance").fit(X)

@@ -11,11 +11,13 @@ from winnowlab.catalog.resolve import resolve
 from winnowlab.core.errors import InputError, counted, unknown
 from winnowlab.core.forks import needs_polars
 from winnowlab.data.dataset import Dataset
+from winnowlab.data.loading.layout import NO_TARGET
 from winnowlab.data.loading.like import load_like_with_table
 from winnowlab.data.loading.load import LoadOptions, load, load_with_table
 from winnowlab.files.options import as_names
 from winnowlab.files.table import Table
 from winnowlab.learners.base import Learner
+from winnowlab.steps.balance import Balance
 from winnowlab.steps.base import Step
 from winnowlab.steps.run import run_once
 from winnowlab.validation.context import Context
@@ -48,7 +50,7 @@ class Job(NamedTuple):
 
 
 @needs_polars
-def start_job(source: Any, test: Any = None, **options: Unpack[JobOptions]) -> Job:
+def start_job(source: Any, test: Any = None, needs_target: bool = True, **options: Unpack[JobOptions]) -> Job:
     """Methods are checked first, as a slip in one should not have to wait for a large file."""
     given: dict[str, Any] = {name: value for name, value in options.items() if value is not None and name != "jobs"}
     for name in given.keys() - JobOptions.__annotations__.keys():
@@ -59,7 +61,10 @@ def start_job(source: Any, test: Any = None, **options: Unpack[JobOptions]) -> J
     seed = whole_number("seed", given.pop("seed", 0))
     folds: Any = given.pop("folds") if is_fold_plan(given.get("folds")) else "given" if "folds" in given else None
     folds = int(folds) if isinstance(folds, numbers.Integral) else folds
-    loaded, table = (load(source, **given), None) if test is None else load_with_table(source, **given)
+    needs_target = needs_target or bool(folds) or any(isinstance(step, Balance) for step in steps)
+    loaded, table = (
+        (load(source, needs_target=needs_target, **given), None) if test is None else load_with_table(source, **given)
+    )
     context = Context(learner, measure_for(loaded, measure), seed, keep=as_names(given.get("keep")))
     held_out = None if table is None else _load_test(test, loaded, table, given)
     data, held_out, fitted_steps = run_once(steps, loaded, held_out, context.seed, context.keep)
@@ -79,13 +84,15 @@ def whole_number(name: str, value: Any) -> int:
 def describe(data: Dataset) -> str:
     """One sentence on the data, with its task and its positive class."""
     target = data.target
+    shape = f"{counted(data.n_rows, 'row')}, {counted(data.n_features or len(data.texts), 'column')}"
+    if target == NO_TARGET:
+        return f"{data.source}: {shape}, no target."
     if target.numeric:
         task = f"numbers from {data.outcome.min():,.7g} to {data.outcome.max():,.7g}"
     else:
         n_positive = int(np.count_nonzero(data.y == target.positive))
         positive = f"; positive: {target.positive_class}, in {counted(n_positive, 'row')}"
         task = f"{data.n_classes} classes{'' if target.positive_class is None else positive}"
-    shape = f"{counted(data.n_rows, 'row')}, {counted(data.n_features or len(data.texts), 'column')}"
     return f"{data.source}: {shape}, target {target.name} ({task})."
 
 

@@ -72,7 +72,8 @@ def selection_page(selection: Selection) -> Page:
     steps = f" Steps: {', '.join(recipe.steps)}." if recipe.steps else ""
     about = f"{selection.about} Method: {recipe.method}.{steps} Seed: {recipe.seed}."
     warnings = ["The search was interrupted, so this is only its best subset until then."] * selection.partial
-    title = f"Columns selected to predict {recipe.schema.target.name}"
+    target = recipe.schema.target.name
+    title = f"Columns selected to predict {target}" if target else "Selected columns"
     return Page(title, conclusions, sections, about, warnings, selection.notices, recipe.origins)
 
 

@@ -140,7 +140,7 @@ def rank(data: Any, method: Any = DEFAULT_RANKER, **options: Unpack[JobOptions])
     if not rankers:
         raise InputError("the list of rankers is empty; give at least one")
     with threads(options.get("jobs")):
-        job = start_job(data, **options)
+        job = start_job(data, None, any(ranker.uses_target for ranker in rankers), **options)
         prepared, _ = fit_steps(job.steps, job.data, job.context.seed)
         check_has_columns(prepared)
         by_method: dict[str, Ranking] = {}

@@ -46,7 +46,7 @@ def select(
     selector = resolve_selector(method, k)
     time_budget = TimeBudget.of(budget, selector)
     with threads(options.get("jobs")):
-        job = start_job(data, test, **options)
+        job = start_job(data, test, selector.uses_target, **options)
         job = job._replace(folds=job.folds or None, context=dataclasses.replace(job.context, interruptible=True))
         estimates = job.folds is not None or job.test is not None
         if repeats is None:

@@ -109,7 +109,7 @@ class Selection(Reported):
             "selected": self.names,
             "summary": self.choice.summary,
             "partial": self.partial,
-            "target": self.recipe.schema.target.name,
+            "target": self.recipe.schema.target.name or None,
             "positive": self.recipe.schema.target.positive_class,
             "task": self.recipe.schema.target.task,
             "estimate": self.estimate and self.estimate.to_json(),

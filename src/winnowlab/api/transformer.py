@@ -90,19 +90,22 @@ class Selector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def fit(self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None) -> Self:
+    def fit(self, X: Any, y: Any = None, groups: Any = None, sample_weight: Any = None) -> Self:
         selector = resolve_selector(self.method, self.k)
         if is_into_dataframe(X):
             validate_data(self, X, y, skip_check_array=True)
+        elif y is None:
+            X = validate_data(self, X, None, ensure_min_samples=2, **_ARRAYS)
         else:
             X, y = validate_data(self, X, y, ensure_min_samples=2, **_ARRAYS)
-        y = y if np.ndim(y) == 1 else column_or_1d(y, warn=True)
+        y = y if y is None or np.ndim(y) == 1 else column_or_1d(y, warn=True)
         if isinstance(sample_weight, numbers.Real):
-            sample_weight = np.full(len(y), sample_weight)
+            sample_weight = np.full(np.shape(X)[0], sample_weight)
         options = {name: self._names(getattr(self, name), X) for name in ("keep", "drop", "use")}
         options |= {name: getattr(self, name) for name in ("learner", "measure", "task", "positive", "steps", "folds")}
+        roles = {"target": y, "groups": groups, "weights": sample_weight}
         with threads(self.n_jobs):
-            job = start_job(X, target=y, groups=groups, weights=sample_weight, seed=self._seed(), **options)  # type: ignore[arg-type]
+            job = start_job(X, None, y is not None, **roles, seed=self._seed(), **options)  # type: ignore[arg-type]
             job = job._replace(context=dataclasses.replace(job.context, folds=job.folds))
             fitted = fit_pipeline(job.steps, selector, job.data, job.context)
         fitted = _at_least(whole_number("min_features", self.min_features), fitted, job.context.notices)
@@ -148,6 +151,8 @@ class Selector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.target_tags.required = True
+        with contextlib.suppress(InputError):  # `fit` reports it.
+            tags.target_tags.required = resolve_selector(self.method, self.k).uses_target
         tags.input_tags.sparse = tags.input_tags.allow_nan = True
         return tags
 

@@ -63,18 +63,18 @@ class LoadOptions(TypedDict, total=False):
     width: int | None
 
 
-def load(source: Any, **options: Unpack[LoadOptions]) -> Dataset:
-    """Read a path, `-`, `builtin:NAME`, a frame, an array, a sparse matrix, a Table or a Dataset."""
-    if isinstance(source, Dataset):
-        return reload(source, *split_options(options))
-    return lay_out(source, **options)[0]
-
-
-def load_with_table(source: Any, *, needs_target: bool = True, **options: Unpack[LoadOptions]) -> tuple[Dataset, Table]:
-    """A Dataset, and every row and column of its source as written, from one reading.
+def load(source: Any, *, needs_target: bool = True, **options: Unpack[LoadOptions]) -> Dataset:
+    """Read a path, `-`, `builtin:NAME`, a frame, an array, a sparse matrix, a Table or a Dataset.
 
     Unless it `needs_target`, a source without one gives a Dataset whose target is `NO_TARGET`.
     """
+    if isinstance(source, Dataset):
+        return reload(source, *split_options(options))
+    return lay_out(source, needs_target=needs_target, **options)[0]
+
+
+def load_with_table(source: Any, *, needs_target: bool = True, **options: Unpack[LoadOptions]) -> tuple[Dataset, Table]:
+    """A Dataset, and every row and column of its source as written, from one reading."""
     if isinstance(source, Dataset):
         data = load(source, **options)
         return data, table_of(source, ReadingOptions())

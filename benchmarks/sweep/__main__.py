@@ -21,7 +21,7 @@ def sweep(
     cap: float = 2.0,
     out: Path = Path("results/sweep"),
 ) -> None:
-    """Time the catalog on one thread. With BENCH_CLOCK=cpu, times and caps are CPU time.
+    """Time the catalog on one thread. With BENCH_CLOCK=cpu, times are CPU time, as caps always are.
 
     Args:
         methods: Names, or kinds such as `ranker`. By default all.

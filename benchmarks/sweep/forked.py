@@ -7,9 +7,11 @@ to load, and the parent loads them for the next. The parent runs no job itself, 
 import contextlib
 import gc
 import importlib
+import logging
 import multiprocessing
 import os
 import pickle
+import resource
 import signal
 import sys
 import time
@@ -25,11 +27,13 @@ from benchmarks.harness import Timed, clock
 from benchmarks.sweep.answers import Answer, answer_of
 from winnowlab import InputError
 
-TIMER, ALARM = (
-    (signal.ITIMER_PROF, signal.SIGPROF) if clock is time.process_time else (signal.ITIMER_REAL, signal.SIGALRM)
-)
+# Caps count the job's own CPU time, so that neither other work nor a slow page fault can make it hit one.
+TIMER, ALARM = signal.ITIMER_VIRTUAL, signal.SIGVTALRM
+_SECONDS_UNTIL_STUCK = 900
 # The first run in a fork also copies the pages that it writes to, which tells only on a short job.
 _SECONDS_OF_REPEATS, _SECONDS_FOR_ONE_RUN = 0.04, 0.2
+# A virtual machine can take 30 times as long over memory that its host took back. Such a run is repeated.
+_MOST_SYSTEM_SHARE, _MOST_TRIES = 0.3, 3
 _HAVE_KERNELS = ("winnowlab", "fast_select")
 
 
@@ -99,6 +103,8 @@ def _in_child(
     job: Callable[[], Any], cap: float, may_give_up: bool
 ) -> tuple[Outcome, list[str], list[tuple[str, str, Any]]]:
     warnings.simplefilter("ignore")
+    signal.alarm(_SECONDS_UNTIL_STUCK)
+    logging.disable(logging.WARNING)
     had, timer = set(sys.modules), _Timer()
     event.register("numba:compiler_lock", timer)
     try:
@@ -115,21 +121,28 @@ def _best_run(job: Callable[[], Any], cap: float, timer: _Timer, may_give_up: bo
     """A fork's peak memory starts at its size, so the first run shows what the job adds."""
     times: list[float] = []
     megabytes, before = None, _memory("VmRSS")
-    while sum(times) < (_SECONDS_FOR_ONE_RUN if len(times) < 2 else _SECONDS_OF_REPEATS):
+    is_doubtful = False
+    while is_doubtful or sum(times) < (_SECONDS_FOR_ONE_RUN if len(times) < 2 else _SECONDS_OF_REPEATS):
         loaded, result = (len(sys.modules), timer.n_pauses), None
         signal.setitimer(TIMER, cap)
-        start = clock()
+        in_system, start = os.times().system, _now()
         result = job()
-        seconds = clock() - start
+        seconds = _now() - start
         signal.setitimer(TIMER, 0)
         if isinstance(result, Timed):
             return Outcome("done", result.seconds, None, answer_of(result.result))
         megabytes = max(_memory("VmHWM") - before, 0.0) if megabytes is None else megabytes
         if loaded == (len(sys.modules), timer.n_pauses):
             times.append(seconds)
+            is_doubtful = len(times) < _MOST_TRIES and os.times().system - in_system > _MOST_SYSTEM_SHARE * seconds
         elif may_give_up:
             return Outcome("cold")
     return Outcome("done", min(times), megabytes, answer_of(result))
+
+
+def _now() -> float:
+    """While a timer of CPU time runs, `process_time` moves only every few milliseconds."""
+    return sum(resource.getrusage(resource.RUSAGE_SELF)[:2]) if clock is time.process_time else clock()
 
 
 def _memory(field: str) -> float:

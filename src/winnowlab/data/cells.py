@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 from winnowlab.core.arrays import Ints
 from winnowlab.data.codes import Codes, encode
+from winnowlab.data.counting import count_codes
 from winnowlab.data.matrix import Matrix
 
 
@@ -57,7 +58,7 @@ class Cells:
                 return self._source.codes.take_dense_rows(self._rows)
             if self._columns is not None and self._source.is_sorted():
                 return self._source.codes.take_columns(self._columns)
-        return encode(self.values)
+        return count_codes(self.values) or encode(self.values)
 
     def is_sorted(self) -> bool:
         """Whether codes can be had without sorting."""

@@ -8,6 +8,7 @@ from winnowlab.core.arrays import Floats
 from winnowlab.core.method import Takes, param
 from winnowlab.core.seeds import generator
 from winnowlab.data.dataset import Dataset
+from winnowlab.data.forecast import Quadratic
 from winnowlab.rankers.base import Ranker
 from winnowlab.validation.context import Context
 
@@ -26,6 +27,9 @@ class ReliefF(Ranker, name="relieff"):
     weight_by_distance: bool = param(default=False, doc="Weigh the neighbour of rank r by exp(-(r / sigma)^2).")
     sigma: float = param(default=2.0, above=0, doc="How many ranks matter, with weight_by_distance.")
     sample: int | None = param(default=None, at_least=1, doc="Average over this many random rows, not over all.")
+
+    def cost(self, data: Dataset) -> Quadratic | None:
+        return None if self.sample else Quadratic.of_distances(data, option="sample")
 
     def scores(self, data: Dataset, context: Context) -> Floats:
         from winnowlab.learners.nearest.shortlist import places_filled
@@ -55,6 +59,9 @@ class Relief(Ranker, name="relief"):
     iterations: int | None = param(
         default=None, at_least=1, doc="How many rows are drawn, with replacement. By default each row is used once."
     )
+
+    def cost(self, data: Dataset) -> Quadratic | None:
+        return None if self.iterations else Quadratic.of_distances(data, option="iterations")
 
     def scores(self, data: Dataset, context: Context) -> Floats:
         from winnowlab.learners.nearest.shortlist import places_filled

@@ -29,4 +29,5 @@ class Fold(NamedTuple):
         """Train on the columns that were chosen from this fold's training rows, and predict its test rows."""
         train, test = fitted.choice.apply(fitted.prepared), fitted.choice.apply(fitted.prepare(self.test))
         train.check_taken_by(learner)
+        learner.foretell(train, test.n_rows)
         return HeldOut(Truth.of(self.test), learner.predict(train, test, self.context.seed))

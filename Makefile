@@ -36,6 +36,7 @@ lint: $(VENV)/.tested-with
 	$(BIN)/lint-imports
 
 docs: $(VENV)/.installed
+	$(BIN)/python -m tools.example_tables
 	$(BIN)/python -m tools.catalog_page
 	$(BIN)/python -m tools.shown_output
 

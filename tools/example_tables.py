@@ -1,4 +1,4 @@
-"""Writes the made-up customer tables in examples/, with the faults of a real export. `make docs` runs it."""
+"""Writes the made-up tables in examples/. `make docs` runs it."""
 
 import csv
 import datetime
@@ -35,12 +35,24 @@ def customers(first: int, count: int) -> dict[str, list[object]]:
     }
 
 
-def _write(name: str, columns: dict[str, list[object]]) -> None:
+def genes() -> tuple[dict[str, list[object]], dict[str, list[object]]]:
+    """A table with a gene in each row, and the classes of its samples."""
+    rng, samples = np.random.RandomState(0), [f"S{number}" for number in range(1, 9)]
+    expression: dict[str, list[object]] = {"gene": [f"G{number}" for number in range(1, 13)]}
+    expression |= {sample: rng.normal(8, 1, 12).round(2).tolist() for sample in samples}
+    return expression, {"sample": list(samples), "status": ["healthy", "ill"] * 4}
+
+
+def _write(name: str, columns: dict[str, list[object]], delimiter: str = ",") -> None:
     with (FOLDER / name).open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file, lineterminator="\n").writerows([columns, *zip(*columns.values(), strict=True)])
+        writer = csv.writer(file, delimiter=delimiter, lineterminator="\n")
+        writer.writerows([columns, *zip(*columns.values(), strict=True)])
 
 
 if __name__ == "__main__":
     _write("churn.csv", customers(1, 500))
     later = customers(10_000, 20)
     _write("next-month.csv", {name: cells for name, cells in later.items() if name not in ("exit_survey", "left")})
+    expression, samples = genes()
+    _write("expression.tsv", expression, "\t")
+    _write("samples.csv", samples)

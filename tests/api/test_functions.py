@@ -150,3 +150,9 @@ def test_names_stay_text_in_a_terminal_and_a_notebook():
     rankings = wl.rank(frame, "gini", target="y")
     assert "<b>[red]\\x1b[2J" in repr(rankings)
     assert "&lt;b&gt;[red]" in rankings._repr_html_()
+
+
+def test_some_columns_of_a_dataset_can_be_selected_from():
+    some = wl.read("builtin:wine").take_columns([2, 12])
+    selection = wl.select(some, "variance", k=1)
+    assert (selection.names, list(selection.indices)) == (["proline"], [1])

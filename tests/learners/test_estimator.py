@@ -14,7 +14,7 @@ from sklearn.svm import SVC
 from tests.support import make_dataset, mixed_table
 from winnowlab.core.errors import InputError
 from winnowlab.core.subsets import Moves
-from winnowlab.learners import estimator
+from winnowlab.learners import scikit
 from winnowlab.learners.estimator import Estimator
 from winnowlab.learners.mlp import Mlp
 from winnowlab.learners.svm import Svm
@@ -66,8 +66,8 @@ def test_numbers_reach_it_as_they_are_and_labels_one_hot(allow_nan, gap):
 
 
 def test_a_large_table_of_mostly_zeros_stays_sparse_or_is_refused(monkeypatch):
-    monkeypatch.setattr(estimator, "_FEW_CELLS", 100)
-    monkeypatch.setattr(estimator, "_MOST_DENSE_CELLS", 1000)
+    monkeypatch.setattr(scikit, "_FEW_CELLS", 100)
+    monkeypatch.setattr(scikit, "_MOST_DENSE_CELLS", 1000)
     X, y = np.eye(40) * 3, np.arange(40) % 2
     data = make_dataset(X, y, sparse=True)
     seen = table_seen(data)

@@ -134,6 +134,11 @@ def test_small_differences_survive_scaling():
     assert cells(fit("scale", column(values))[0]).std() == pytest.approx(1)
 
 
+def test_scaling_survives_a_range_wider_than_the_largest_float():
+    signs = np.array([1.0, 1, 1, 1, -1])
+    assert cells(fit("scale", column(1.7e308 * signs))[0])[:, 0] == pytest.approx([0.5, 0.5, 0.5, 0.5, -2])
+
+
 def test_a_tie_of_labels_goes_to_the_first_row_and_a_constant_is_a_new_label():
     for labels in ([1, 0, NAN], [0, 1, NAN]):
         assert cells(fit("impute", column(labels, nominal=[0]))[0])[2, 0] == labels[0]

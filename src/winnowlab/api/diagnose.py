@@ -20,7 +20,6 @@ from winnowlab.reports import diagnosis as wording
 from winnowlab.reports.display import Block, Grid
 from winnowlab.studies.diagnosis import Findings, Sizes, Verdict, diagnose_data
 from winnowlab.studies.resampling import Resampling
-from winnowlab.validation.folds import DEFAULT_FOLDS
 
 if TYPE_CHECKING:
     from winnowlab.reports.outline import Page
@@ -133,7 +132,6 @@ def diagnose(
         if repeats is None:
             is_small = job.data.n_rows < _SMALL_DATA and test is None
             repeats = _HOLDOUT_REPEATS if holdout else _SMALL_DATA_REPEATS if is_small else 1
-        folds = DEFAULT_FOLDS if job.folds is None else job.folds
-        resampling = Resampling(folds, whole_number("repeats", repeats), holdout)
+        resampling = Resampling(job.outer_folds, whole_number("repeats", repeats), holdout)
         found = diagnose_data(job.data, ranker, job.context, resampling, steps=job.steps, test=job.test, sizes=sizes)
     return Diagnosis(found, job.data.source, describe(job.data), Notices(found.notices, job.data))

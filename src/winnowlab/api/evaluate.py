@@ -20,7 +20,7 @@ from winnowlab.selectors.base import SelectionMethod
 from winnowlab.selectors.held_out import Fold
 from winnowlab.selectors.pipeline import FittedPipeline, check_method, fit_pipeline
 from winnowlab.validation.estimate import with_common_prior
-from winnowlab.validation.folds import DEFAULT_FOLDS, Split, is_dealt, outer_splits
+from winnowlab.validation.folds import Split, is_dealt, outer_splits
 from winnowlab.validation.units import shortage, units_of
 
 DEFAULT_SELECTOR = "auto"
@@ -71,8 +71,7 @@ def plan_splits(job: Job, repeats: int) -> Sequence[Split] | None:
     if not job.steps:
         job.data.check_taken_by(job.context.learner)
     if job.test is None:
-        folds = DEFAULT_FOLDS if job.folds is None else job.folds
-        return outer_splits(job.data, folds, whole_number("repeats", repeats), job.context.seed)
+        return outer_splits(job.data, job.outer_folds, whole_number("repeats", repeats), job.context.seed)
     if job.folds is not None:
         raise InputError("a test set takes the place of folds; give one or the other")
     return None
@@ -100,7 +99,7 @@ def cross_validate(
     if len(results) < len(splits):
         scheme += f" (the budget left time for {len(results)} of them)"
     evaluation = _evaluation(job, selector, results, scheme)
-    copies = copies_notices(job.data) if is_dealt(job.folds or DEFAULT_FOLDS) else ()
+    copies = copies_notices(job.data) if is_dealt(job.outer_folds) else ()
     return dataclasses.replace(evaluation, notices=(*copies, *evaluation.notices))
 
 
@@ -146,7 +145,7 @@ def _evaluation(job: Job, selector: SelectionMethod, results: Sequence[list[Fold
 
 
 def _scheme(job: Job, splits: Sequence[Split]) -> str:
-    repeats, is_ours = splits[-1].repeat + 1, is_dealt(job.folds or DEFAULT_FOLDS)
+    repeats, is_ours = splits[-1].repeat + 1, is_dealt(job.outer_folds)
     count = f"{repeats} x {len(splits) // repeats} folds" if repeats > 1 and is_ours else counted(len(splits), "fold")
     kind = " in time order" if job.data.time is not None else " of whole groups" if job.data.groups is not None else ""
     return f"on {count}{kind if is_ours else ''}, selecting anew inside each"

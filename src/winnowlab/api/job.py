@@ -21,7 +21,7 @@ from winnowlab.steps.balance import Balance
 from winnowlab.steps.base import Step
 from winnowlab.steps.run import run_once
 from winnowlab.validation.context import Context
-from winnowlab.validation.folds import Folds, is_fold_plan
+from winnowlab.validation.folds import DEFAULT_FOLDS, Folds, is_fold_plan
 from winnowlab.validation.measures.base import Measure
 from winnowlab.validation.measures.default import measure_for
 
@@ -47,6 +47,10 @@ class Job(NamedTuple):
     context: Context
     folds: Folds | None
     test: Dataset | None
+
+    @property
+    def outer_folds(self) -> Folds:
+        return DEFAULT_FOLDS if self.folds is None else self.folds
 
 
 @needs_polars

@@ -11,14 +11,14 @@ import numpy as np
 
 from winnowlab.api.changes import Changes
 from winnowlab.api.job import as_list, whole_number
-from winnowlab.api.recipe import Written, passed_columns, schema_of
+from winnowlab.api.written import Written, passed_columns
 from winnowlab.catalog.resolve import resolve
 from winnowlab.core.errors import counted
 from winnowlab.core.pool import threads
 from winnowlab.data.dataset import Dataset
 from winnowlab.data.loading.layout import DROPPED, NO_TARGET
 from winnowlab.data.loading.load import LoadOptions, load_with_table
-from winnowlab.data.loading.reload import target_table
+from winnowlab.data.loading.reload import schema_of, target_table
 from winnowlab.files.atomic import PathLike
 from winnowlab.files.options import as_names
 from winnowlab.files.table import Table

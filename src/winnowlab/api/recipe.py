@@ -7,35 +7,21 @@ from typing import Any, Self, Unpack
 
 from winnowlab.api import native, saved
 from winnowlab.api.changes import Changes
-from winnowlab.core.errors import InputError, counted, listing, unknown
+from winnowlab.api.written import Written, passed_columns
+from winnowlab.core.errors import counted, listing
 from winnowlab.core.forks import needs_polars
 from winnowlab.core.method import Method
 from winnowlab.data.dataset import Dataset
 from winnowlab.data.loading.like import load_like_with_table
 from winnowlab.data.loading.load import LoadOptions
-from winnowlab.data.schema import ColumnType, Schema
+from winnowlab.data.loading.reload import schema_of
+from winnowlab.data.schema import Schema
 from winnowlab.files.atomic import PathLike, write_text
-from winnowlab.files.options import as_names
 from winnowlab.files.table import Table
 from winnowlab.files.write import check_table_output, write_table
-from winnowlab.reports.display import Block, Shown
 from winnowlab.selectors.pipeline import FittedPipeline
 from winnowlab.steps.add_noise import AddNoise
 from winnowlab.steps.base import Step, Transform
-
-
-@dataclasses.dataclass(frozen=True, repr=False)
-class Written(Shown):
-    path: str
-    n_rows: int
-    columns: tuple[str, ...]
-    notices: tuple[str, ...] = ()
-
-    def blocks(self) -> list[Block]:
-        return [f"Wrote {counted(self.n_rows, 'row')} and {counted(len(self.columns), 'column')} to {self.path}."]
-
-    def to_json(self) -> dict[str, Any]:
-        return {"out": self.path, "rows": self.n_rows, "columns": list(self.columns), "notices": list(self.notices)}
 
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
@@ -145,26 +131,6 @@ class Recipe:
 def load(path: PathLike) -> Recipe:
     """Read a selection that `--save` or `Selection.save` wrote. Nothing in the file is run."""
     return Recipe(**saved.read(path), origins=_origins(path))
-
-
-def schema_of(data: Dataset) -> Schema:
-    """The schema of a Dataset's columns as they are now, whatever its source held."""
-    types = {data.names[column]: ColumnType("nominal", labels) for column, labels in data.labels.items()}
-    types |= {name: ColumnType("text") for name in data.texts}
-    aside, names = dict.fromkeys(data.texts, "free text"), (*data.names, *data.texts)
-    return Schema(names, types, aside, {}, data.target, named=True, sparse=data.sparse, reading={}, given=())
-
-
-def passed_columns(
-    passed: Sequence[str], columns: Sequence[str], outputs: Sequence[str], read: Sequence[str], last: Sequence[str] = ()
-) -> list[str]:
-    """The columns of `--pass` that are not written anyway."""
-    for name in as_names(passed):
-        if name not in columns:
-            raise unknown("column to pass", name, columns)
-        if name in outputs and name not in read:
-            raise InputError(f"cannot pass {name!r}, as a step makes a column of that name; rename the one in the data")
-    return [name for name in dict.fromkeys(as_names(passed)) if name not in outputs and name not in last]
 
 
 def _narrowed(transforms: Iterable[Transform], outputs: Set[str]) -> tuple[tuple[Transform, ...], Set[str]]:

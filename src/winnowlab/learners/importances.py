@@ -8,10 +8,11 @@ from winnowlab.core.arrays import Floats
 from winnowlab.core.errors import InputError
 from winnowlab.data.dataset import Dataset
 from winnowlab.learners.base import Learner
-from winnowlab.learners.estimator import Estimator, ScikitLearner
+from winnowlab.learners.estimator import Estimator
 from winnowlab.learners.forest.learner import Forest
 from winnowlab.learners.logistic.learner import Logistic
 from winnowlab.learners.ridge.learner import Ridge
+from winnowlab.learners.scikit import ScikitLearner
 from winnowlab.learners.svm import Svm
 
 

@@ -4,7 +4,7 @@ import warnings
 from typing import Any, ClassVar
 
 from winnowlab.core.method import param
-from winnowlab.learners.estimator import ScikitLearner
+from winnowlab.learners.scikit import ScikitLearner
 
 
 class Mlp(ScikitLearner, name="mlp"):

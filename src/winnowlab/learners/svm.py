@@ -5,7 +5,7 @@ from typing import Any, ClassVar, Literal
 from winnowlab.core.method import param
 from winnowlab.data.dataset import Dataset
 from winnowlab.data.forecast import Quadratic
-from winnowlab.learners.estimator import ScikitLearner
+from winnowlab.learners.scikit import ScikitLearner
 
 
 class Svm(ScikitLearner, name="svm"):

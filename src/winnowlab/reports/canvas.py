@@ -7,7 +7,6 @@ Names are plain texts beside the axes, which cost a fraction of what ticks do.
 import contextlib
 import functools
 import io
-import re
 import warnings
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -95,13 +94,6 @@ def rendered(figure: Figure, ending: str) -> bytes:
     with styled():
         figure.savefig(buffer, format=ending, **FORMATS[ending])
     return buffer.getvalue()
-
-
-def inline_svg(svg: bytes, name: str) -> str:
-    """The drawing as an element of a page, on which no two may share an id."""
-    text = svg[svg.index(b"<svg") :].decode()
-    text = re.sub(r'<g id="[^"]*"', "<g", text)
-    return re.sub(r"<[^>]+>", lambda tag: re.sub(r'( id="|href="#|url\(#)', rf"\g<1>{name}-", tag[0]), text)
 
 
 def save_figure(figure: Figure, path: PathLike, inputs: Sequence[object] = ()) -> None:

@@ -2,12 +2,12 @@
 
 import functools
 import itertools
+import re
 from collections.abc import Mapping
 from typing import Any
 
 import jinja2
 
-from winnowlab.reports.canvas import inline_svg
 from winnowlab.reports.display import Grid, printable
 from winnowlab.reports.outline import Chart, Page, Table
 from winnowlab.reports.tables import readable_rows, rest_in_words
@@ -32,6 +32,13 @@ def as_html(page: Page, svgs: Mapping[str, bytes], grids: Mapping[str, Grid]) ->
         for section, parts in itertools.groupby(page.named_parts(), lambda named: named[0])
     ]
     return _template().render(page=page, sections=sections, version=version())
+
+
+def inline_svg(svg: bytes, name: str) -> str:
+    """The drawing as an element of a page, on which no two may share an id."""
+    text = svg[svg.index(b"<svg") :].decode()
+    text = re.sub(r'<g id="[^"]*"', "<g", text)
+    return re.sub(r"<[^>]+>", lambda tag: re.sub(r'( id="|href="#|url\(#)', rf"\g<1>{name}-", tag[0]), text)
 
 
 @functools.cache

@@ -7,7 +7,7 @@ import numpy as np
 from winnowlab.core.method import Takes, param
 from winnowlab.data.dataset import Dataset
 from winnowlab.data.export import as_arrays, weights_for
-from winnowlab.learners.estimator import seeded
+from winnowlab.learners.scikit import seeded
 from winnowlab.selectors.base import FORCED, Choice, SelectionMethod, forced_columns
 from winnowlab.validation.context import Context
 

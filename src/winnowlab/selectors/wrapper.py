@@ -8,7 +8,7 @@ from winnowlab.searches.walk import Goal
 from winnowlab.selectors.base import Choice
 from winnowlab.selectors.searching import SearchingSelector
 from winnowlab.validation.context import Context
-from winnowlab.validation.folds import make_splits
+from winnowlab.validation.folds import make_splits, ratio_of_rows
 from winnowlab.validation.measures.base import Measure
 
 
@@ -38,7 +38,6 @@ class Wrapper(SearchingSelector, name="wrapper"):
         learner, measure = self.learner or context.learner, self.measure or context.measure
         learner.foretell(data, len(splits[0].test))
         objective = WrapperObjective(data, learner, measure, splits, context.seed, self.pool, self.search.reads_folds())
-        ratio = sum(len(split.test) for split in splits) / sum(len(split.train) for split in splits)
-        task = self.task(objective, data, context, data.constant)._replace(test_to_train=ratio)
+        task = self.task(objective, data, context, data.constant)._replace(test_to_train=ratio_of_rows(splits))
         outcome = self.search.run(task)
         return self.choice(context, outcome, self.explain(data, context, task, outcome), outcome.gains)

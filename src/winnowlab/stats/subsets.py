@@ -1,6 +1,8 @@
 """How alike the subsets are that several runs of a selector chose. Input is runs x features, 1 where chosen."""
 
+import itertools
 import math
+from collections.abc import Sequence
 from statistics import NormalDist
 from typing import NamedTuple
 
@@ -40,6 +42,15 @@ def stability(selected: ArrayLike, alpha: float = 0.05) -> Stability:
     variance = float(4 * influence.var() / n_runs)
     margin = NormalDist().inv_cdf(1 - alpha / 2) * math.sqrt(variance)
     return Stability(value, value - margin, value + margin, variance)
+
+
+def stability_of_names(subsets: Sequence[Sequence[str]], n_features: int) -> Stability:
+    """For runs that list their features. Where each has its own, more than `n_features` may be named in all."""
+    places = {name: place for place, name in enumerate(dict.fromkeys(itertools.chain(*subsets)))}
+    chosen = np.zeros((len(subsets), max(len(places), n_features)), np.bool_)
+    for row, names in zip(chosen, subsets, strict=True):
+        row[[places[name] for name in names]] = True
+    return stability(chosen)
 
 
 def compare_stability(a: Stability, b: Stability) -> float:

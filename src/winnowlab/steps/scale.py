@@ -11,7 +11,7 @@ from winnowlab.core.jit import kernel
 from winnowlab.core.method import Takes, param
 from winnowlab.data.dataset import Dataset
 from winnowlab.data.matrix import Matrix, stored_cells
-from winnowlab.data.views.means import means_and_deviations
+from winnowlab.data.views.means import inverse_size, means_and_deviations
 from winnowlab.steps.base import Step, Transform
 from winnowlab.steps.by_column import ByColumn
 from winnowlab.steps.edits import dense, names_of, noted, numeric_columns, positions_of, with_cells
@@ -77,7 +77,8 @@ def _scale(values: Matrix, shifts: Floats, divisors: Floats, scaled: Matrix) -> 
     """Shift and divide in one pass. A new row far out of range stays finite, as all data must."""
     for column in range(len(shifts)):
         cells, out = stored_cells(values, column), stored_cells(scaled, column)
-        shift, divisor = shifts[column], divisors[column]
+        shrink = min(inverse_size(divisors[column]), 1.0)  # The distance of two huge values may be no float.
+        shift, divisor = shifts[column] * shrink, divisors[column] * shrink
         for place in range(len(cells)):
-            value = (cells[place] - shift) / divisor
+            value = (cells[place] * shrink - shift) / divisor
             out[place] = _LARGEST if value > _LARGEST else -_LARGEST if value < -_LARGEST else value

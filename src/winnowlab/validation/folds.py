@@ -1,7 +1,7 @@
 """Splitting rows into training and test sets, by class or size of the target, by group and by time."""
 
 import numbers
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, Literal, NamedTuple, Protocol
 
 import numpy as np
@@ -41,6 +41,11 @@ class Split(NamedTuple):
     test: Ints
     repeat: int = 0
     fold: int = 0
+
+
+def ratio_of_rows(splits: Sequence[Split]) -> float:
+    """The ratio of test rows to training rows, which the corrected t-test needs."""
+    return sum(len(split.test) for split in splits) / sum(len(split.train) for split in splits)
 
 
 def outer_splits(data: Dataset, folds: Folds, repeats: int = 1, seed: int = 0) -> list[Split]:

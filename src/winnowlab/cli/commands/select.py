@@ -48,7 +48,7 @@ def select(
     started = time.monotonic()
     from winnowlab.api import select as api
     from winnowlab.api.evaluate import DEFAULT_SELECTOR
-    from winnowlab.api.recipe import passed_columns
+    from winnowlab.api.written import passed_columns
     from winnowlab.catalog.resolve import resolve_selector
     from winnowlab.cli.output import notify, show, showing_progress
     from winnowlab.core.errors import InputError

@@ -1,4 +1,4 @@
-"""A Dataset as a source: the options that can still apply to it, and its cells as a Table."""
+"""A Dataset as a source: the options that can still apply to it, and its Table and Schema."""
 
 import dataclasses
 from collections.abc import Mapping
@@ -9,10 +9,12 @@ from numpy.typing import NDArray
 
 from winnowlab.core.errors import InputError
 from winnowlab.data.dataset import Bystander, Dataset, Target
+from winnowlab.data.loading.aside import FREE_TEXT
 from winnowlab.data.loading.column import Column
 from winnowlab.data.loading.layout import DROPPED, vector_roles
 from winnowlab.data.loading.roles import ROLES, position_of, with_roles
 from winnowlab.data.loading.targets import is_numeric_task, settle_target, target_column, target_of
+from winnowlab.data.schema import ColumnType, Schema
 from winnowlab.files.frames import memory_table
 from winnowlab.files.options import ReadingOptions, as_names
 from winnowlab.files.table import CellKind, Table
@@ -34,6 +36,14 @@ def target_table(target: Target, values: NDArray[Any]) -> Table:
     """A table of one column: the numbers, or the classes that the values stand for."""
     table = Table("", (target.name,), values.astype(np.float64)[:, None], bare=True)
     return table if target.numeric else table.replace(kinds={0: "nominal"}, labels={0: target.classes})
+
+
+def schema_of(data: Dataset) -> Schema:
+    """The schema of a Dataset's columns as they are now, whatever its source held."""
+    types = {data.names[column]: ColumnType("nominal", labels) for column, labels in data.labels.items()}
+    types |= {name: ColumnType("text") for name in data.texts}
+    aside, names = dict.fromkeys(data.texts, FREE_TEXT), (*data.names, *data.texts)
+    return Schema(names, types, aside, {}, data.target, named=True, sparse=data.sparse, reading={}, given=())
 
 
 def reload(data: Dataset, choices: Mapping[str, Any], reading: ReadingOptions) -> Dataset:

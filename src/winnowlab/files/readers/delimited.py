@@ -12,7 +12,8 @@ from winnowlab.core.errors import InputError, counted
 from winnowlab.files.options import ReadingOptions
 from winnowlab.files.readers.dialect import SPACE, Dialect, given_delimiter, guess_delimiter
 from winnowlab.files.readers.formats import end_of_lines
-from winnowlab.files.readers.grid import Grid, grid_table
+from winnowlab.files.readers.grid import Grid
+from winnowlab.files.readers.grid_table import grid_table
 from winnowlab.files.readers.heading import SAMPLED_ROWS, table_start
 from winnowlab.files.readers.limits import check_columns
 from winnowlab.files.readers.tall import read_tall

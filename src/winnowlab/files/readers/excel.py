@@ -13,7 +13,8 @@ import polars as pl
 
 from winnowlab.core.errors import InputError, counted, listing, unknown
 from winnowlab.files.options import ReadingOptions
-from winnowlab.files.readers.grid import Grid, grid_table
+from winnowlab.files.readers.grid import Grid
+from winnowlab.files.readers.grid_table import grid_table
 from winnowlab.files.readers.heading import table_start
 from winnowlab.files.readers.limits import check_unpacked
 from winnowlab.files.table import Table

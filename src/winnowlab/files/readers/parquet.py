@@ -8,7 +8,8 @@ import polars as pl
 from winnowlab.core.errors import InputError
 from winnowlab.files.frames import frame_table
 from winnowlab.files.options import ReadingOptions
-from winnowlab.files.readers.grid import Grid, grid_table
+from winnowlab.files.readers.grid import Grid
+from winnowlab.files.readers.grid_table import grid_table
 from winnowlab.files.readers.limits import check_columns, check_unpacked
 from winnowlab.files.table import Table
 

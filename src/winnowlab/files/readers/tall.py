@@ -11,7 +11,8 @@ from winnowlab.files.options import ReadingOptions
 from winnowlab.files.readers.dialect import SPACE, Dialect
 from winnowlab.files.readers.footing import table_end, word_of_totals
 from winnowlab.files.readers.formats import end_of_lines
-from winnowlab.files.readers.grid import Grid, plain_numbers, text_table
+from winnowlab.files.readers.grid import Grid
+from winnowlab.files.readers.grid_table import plain_numbers, text_table
 from winnowlab.files.readers.heading import has_header, stacked_names
 from winnowlab.files.table import Table
 

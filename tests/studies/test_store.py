@@ -131,3 +131,11 @@ def test_a_store_of_format_1_is_reused(tmp_path):
     stored = stored_in_format_1(tmp_path)
     assert stored.summary.n_reused == 2
     assert numbers(stored) == numbers(stored_in_format_1(None))
+
+
+def test_predictions_of_an_earlier_run_are_kept_and_pointed_out(tmp_path):
+    options = {"learner": "naive_bayes", "folds": 2, "out": tmp_path}
+    assert not compare(small(), "all", predictions=True, **options).notices
+    before = (tmp_path / "predictions.csv").read_bytes()
+    assert "is not from this run" in compare(small(1), "all", **options).notices[-1]
+    assert (tmp_path / "predictions.csv").read_bytes() == before

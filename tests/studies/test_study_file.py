@@ -72,6 +72,7 @@ def test_all_faults_are_listed_before_any_work(file, tmp_path, capsys):
         ("format = 2", "has format 2"),
         ("format = 1\nx = = 1", "line 2"),
         ("format = 1\nmethods = 'all'\ndata = 'data/v1.arff'\ntarget = 3", "target cannot be 3"),
+        ("format = 1\nmethods = 'fisher'\ndata = 'data/v1.arff'\nsweep.k = { last = 3, step = -2 }", "step is -2"),
         ("format = 1", "no data set is named"),
         ("format = 1\nmethods = 'all'\ndata = ['data/v1.arff', 'data/v1.arff']", "the same data"),
         ("format = 1\nmethods = 'all'\ndata = 'data/v1.arff'\nsweep = { k = [1] }", "no method has the parameter k"),

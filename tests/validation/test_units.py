@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.stats import ttest_rel
 
 import winnowlab as wl
 from winnowlab.validation.units import resamples
@@ -68,3 +69,21 @@ def test_a_resample_takes_units_whole():
         times = np.bincount(places, minlength=6)
         assert (times[0], times[1]) == (times[2], times[4]) == (times[5], times[4])
         assert times[[0, 1, 3]].sum() == 3
+
+
+@pytest.mark.parametrize("leave_one_out", [False, True])
+def test_with_one_test_set_the_difference_has_the_interval_of_paired_rows(leave_one_out):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(160, 3))
+    y = X @ [1, 0.3, 0.3] + rng.normal(size=160)
+    split = {"folds": "loo"} if leave_one_out else {"test": (X[80:], y[80:])}
+    found = wl.select(X[:80], "fisher", k=1, target=y[:80], learner="ridge", measure="mae", **split).estimate
+    errors, errors_with_all = (
+        np.concatenate([abs(fold.held_out.probabilities[:, 0] - fold.held_out.truth.y) for fold in one.folds])
+        for one in (found, found.baseline)
+    )
+    lower, upper = ttest_rel(errors, errors_with_all).confidence_interval()
+    assert found.difference.difference == pytest.approx((lower + upper) / 2)
+    width = (upper - lower) * 2 ** (leave_one_out / 2)
+    assert found.difference.upper - found.difference.lower == pytest.approx(width, rel=0.15)
+    assert "95% interval" in repr(found)

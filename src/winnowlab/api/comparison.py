@@ -152,6 +152,8 @@ def run_comparison(
         write_text(folder / SUMMARY, json.dumps(plain(comparison.to_json()), allow_nan=False))
         if predictions:
             write_predictions(plan, store, folder / PREDICTIONS)
+        elif (folder / PREDICTIONS).exists():
+            comparison.notices += (f"{folder / PREDICTIONS} is not from this run; --predictions writes it anew.",)
         comparison.report(folder)
     return comparison
 

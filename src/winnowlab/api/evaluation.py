@@ -22,11 +22,12 @@ from winnowlab.core.scores import score_text
 from winnowlab.data.dataset import Target
 from winnowlab.learners.base import Learner
 from winnowlab.reports.display import Block, Grid
-from winnowlab.stats.paired import CorrectedT
+from winnowlab.stats.paired import CorrectedT, t_test
 from winnowlab.stats.subsets import Stability
-from winnowlab.validation.estimate import Estimate, HeldOut, estimate, spread
+from winnowlab.validation.estimate import Estimate, HeldOut, deviation, estimate, resampled
 from winnowlab.validation.measures.base import ClassMeasure, Measure
 from winnowlab.validation.measures.counts import confusion
+from winnowlab.validation.units import POOLED_WIDENING
 
 if TYPE_CHECKING:
     from winnowlab.reports.outline import Page
@@ -66,10 +67,10 @@ class Evaluation(Reported):
         """Over the folds in which the measure is defined."""
         return self._estimate.mean
 
-    @functools.cached_property
+    @property
     def std(self) -> float:
         """Over those folds; with one test set or folds of one row, over resamples of the test rows or their groups."""
-        return spread(self.measure, self._held_out, [self.units[fold.rows] for fold in self.folds])
+        return deviation(self.scores if self._resampled is None else self._resampled)
 
     @property
     def scores(self) -> Floats:
@@ -107,12 +108,18 @@ class Evaluation(Reported):
 
     @property
     def difference(self) -> CorrectedT | None:
-        """The selection less all columns, with Nadeau and Bengio's corrected 95% interval."""
-        if self.baseline is None or self._estimate.pooled:
+        """The selection less all columns, with Nadeau and Bengio's corrected 95% interval.
+
+        With one test set or pooled folds, its standard error comes from the same resamples of both.
+        """
+        if self.baseline is None or np.isnan(self.std):
             return None
+        if self._resampled is not None and self.baseline._resampled is not None:
+            widening = POOLED_WIDENING if self._estimate.pooled else 1.0
+            error = widening * deviation(self._resampled - self.baseline._resampled)
+            n_units = len(np.unique(np.concatenate(self._tested_units)))
+            return t_test(self.mean - self.baseline.mean, error, n_units - 1) if n_units > 1 else None
         defined = ~np.isnan(self.scores - self.baseline.scores)
-        if defined.sum() < 2:
-            return None
         ratio = sum(len(fold.held_out.truth.y) for fold in self.folds) / sum(fold.n_train for fold in self.folds)
         return stats.corrected_t_test(self.scores[defined], self.baseline.scores[defined], ratio)
 
@@ -211,6 +218,14 @@ class Evaluation(Reported):
     @functools.cached_property
     def _estimate(self) -> Estimate:
         return estimate(self.measure, self._held_out)
+
+    @functools.cached_property
+    def _resampled(self) -> Floats | None:
+        return resampled(self.measure, self._held_out, self._tested_units)
+
+    @property
+    def _tested_units(self) -> list[Ints]:
+        return [self.units[fold.rows] for fold in self.folds]
 
     @property
     def _held_out(self) -> list[HeldOut]:

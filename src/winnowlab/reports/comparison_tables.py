@@ -104,8 +104,10 @@ def setup_tables(collection: CollectionSummary) -> Iterator[Table]:
     yield Table("methods", title, "", lambda: _filled(("Label", "Method", "Family", "Steps"), methods), folded=True)
 
 
-def _positive(data: DataSummary) -> str | None:
-    return data.positive if data.n_positive is None else f"{data.positive} ({data.n_positive / data.n_rows:.1%})"
+def _positive(data: DataSummary) -> str:
+    return (
+        (data.positive or "") if data.n_positive is None else f"{data.positive} ({data.n_positive / data.n_rows:.1%})"
+    )
 
 
 def results_table(summary: Summary) -> Table:

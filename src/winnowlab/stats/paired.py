@@ -87,14 +87,17 @@ def corrected_t_test(a: ArrayLike, b: ArrayLike, test_to_train: float, alpha: fl
 
     Give the scores of single folds. `test_to_train` is test rows over training rows: 1 / (f - 1) for f folds.
     """
-    from scipy.special import stdtr, stdtrit
-
     check_alpha(alpha)
     if not (isinstance(test_to_train, numbers.Real) and 0 <= test_to_train < math.inf):
         raise InputError(f"test_to_train is {test_to_train!r}; give test rows over training rows, such as 1 / 9")
     differences = as_differences(a, b, least=2)
-    mean, df = float(differences.mean()), len(differences) - 1
-    error = corrected_error(differences, test_to_train)
+    return t_test(float(differences.mean()), corrected_error(differences, test_to_train), len(differences) - 1, alpha)
+
+
+def t_test(mean: float, error: float, df: int, alpha: float = 0.05) -> CorrectedT:
+    """Of a difference whose standard error is known."""
+    from scipy.special import stdtr, stdtrit
+
     statistic = standardised(mean, error)
     margin = error * float(stdtrit(df, 1 - alpha / 2))
     return CorrectedT(mean, mean - margin, mean + margin, statistic, df, float(2 * stdtr(df, -abs(statistic))))

@@ -26,7 +26,7 @@ from winnowlab.validation.context import Context
 from winnowlab.validation.estimate import HeldOut
 from winnowlab.validation.folds import Split
 from winnowlab.validation.measures.base import Measure, Truth
-from winnowlab.validation.units import resamples, shortage, units_of
+from winnowlab.validation.units import POOLED_WIDENING, resamples, shortage, units_of
 
 Sizes = Literal["auto", "all"] | Iterable[int]
 Verdict = Literal["falls", "flat", "rises", "no signal", "too few rows"]
@@ -207,8 +207,7 @@ def _measured(
     if len(scored) < 2 or is_one_test_set or all(len(split.test) == 1 for split in splits):
         units = units_of(tested)[np.concatenate([split.test for split in splits])]
         means, samples = _pooled(parallel_map(predict, splits, "diagnosing"), measure, units, context.seed)
-        # Where test rows are each other's training rows, Nadeau and Bengio's correction doubles the variance.
-        widening = 1 if is_one_test_set else np.sqrt(2)
+        widening = 1 if is_one_test_set else POOLED_WIDENING
         pooled = _Curves(means, samples, lambda column: float(widening * column.std(ddof=1)))
         return pooled, ["The standard errors come from resampling the test rows, as the splits cannot give them."]
     samples = np.array(parallel_map(lambda split: measure.score_each(*predict(split)), scored, "diagnosing"))

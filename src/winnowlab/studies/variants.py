@@ -145,7 +145,9 @@ def _swept_values(values: object, faults: Faults) -> Sequence[Any]:
         values = values.tolist()
     elif isinstance(values, Mapping):
         ends = checked_table(values, RangeKeys, "sweep", faults)
-        values = range(ends.get("first", 1), ends.get("last", 0) + 1, max(ends.get("step", 1), 1))
+        if (step := ends.get("step", 1)) < 1:
+            raise InputError(f"the sweep's step is {step}; give 1 or more")
+        values = range(ends.get("first", 1), ends.get("last", 0) + 1, step)
     if not isinstance(values, list | tuple | range) or not values:
         raise InputError("the sweep has no values; give a list, or a range such as { first = 1, last = 20 }")
     if values[MOST_SWEPT:]:

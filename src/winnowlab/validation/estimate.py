@@ -41,17 +41,25 @@ def estimate(measure: Measure, folds: Sequence[HeldOut]) -> Estimate:
 
 
 def spread(measure: Measure, folds: Sequence[HeldOut], units: Sequence[Ints]) -> float:
-    """The standard deviation over the folds or, where the estimate rests on one set of rows, over resamples of it.
+    """The standard deviation over the folds or, where the estimate rests on one set of rows, over resamples of it."""
+    values = resampled(measure, folds, units)
+    return deviation(estimate(measure, folds).by_fold if values is None else values)
 
-    `units` has `units_of` each fold's rows.
-    """
+
+def resampled(measure: Measure, folds: Sequence[HeldOut], units: Sequence[Ints]) -> Floats | None:
+    """Scores on resamples, if the estimate rests on one set of rows. `units` has `units_of` each fold's rows."""
     _, values, pooled = estimate(measure, folds)
     is_one_set = np.count_nonzero(~np.isnan(values)) < 2 or all(np.array_equal(one, units[0]) for one in units)
-    if pooled or is_one_set:
-        judged = range(len(folds)) if pooled else [int(np.isnan(values).argmin())]
-        (y, weights, positive), probabilities = HeldOut.pooled([folds[at] for at in judged])
-        draws = resamples(np.concatenate([units[at] for at in judged]), 0)
-        values = np.array([measure.score(Truth(y[d], weights[d], positive), probabilities[d]) for d in draws])
+    if not (pooled or is_one_set):
+        return None
+    judged = range(len(folds)) if pooled else [int(np.isnan(values).argmin())]
+    (y, weights, positive), probabilities = HeldOut.pooled([folds[at] for at in judged])
+    draws = resamples(np.concatenate([units[at] for at in judged]), 0)
+    return np.array([measure.score(Truth(y[d], weights[d], positive), probabilities[d]) for d in draws])
+
+
+def deviation(values: Floats) -> float:
+    """The standard deviation of those that are defined."""
     values = values[~np.isnan(values)]
     return float(values.std(ddof=1)) if len(values) > 1 else np.nan
 

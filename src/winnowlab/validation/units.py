@@ -12,6 +12,8 @@ from winnowlab.data.dataset import Dataset
 # A numeric target, which has no common class, needs twice as many.
 _FEWEST_TO_JUDGE = 10
 _RESAMPLES = 200
+# Where test rows are each other's training rows, Nadeau and Bengio's correction doubles the variance.
+POOLED_WIDENING = 2**0.5
 
 
 def shortage(tested: Dataset) -> tuple[str, ...]:
@@ -26,7 +28,7 @@ def shortage(tested: Dataset) -> tuple[str, ...]:
             targets, unit = targets[first_rows], "group"
     counts = np.unique(targets, return_counts=True)[1]
     n_rare, needed = int(counts.sum() - counts.max()), _FEWEST_TO_JUDGE * (1 + tested.target.numeric)
-    commonest = f"the commonest {'number' if tested.target.numeric else 'class'}"
+    commonest = "the target's commonest value" if tested.target.numeric else "the commonest class"
     return (f"An estimate needs {needed} test {unit}s outside {commonest}, and has {n_rare}.",) * (n_rare < needed)
 
 

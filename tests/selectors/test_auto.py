@@ -21,6 +21,18 @@ def test_it_finds_columns_that_matter_only_together_and_scores_them_far_above_no
     assert selection.scores[[3, 11]].min() > 5 * np.delete(selection.scores, [3, 11]).max()
 
 
+def test_of_equal_columns_one_stays():
+    X = np.random.default_rng(0).normal(size=(120, 6))
+    selection = wl.select(np.hstack((X, X[:, :2])), target=X[:, 0] + X[:, 1] > 0)
+    assert sorted(selection.indices % 6) == [0, 1]
+
+
+def test_on_few_rows_columns_that_beat_every_shadow_stay_although_a_few_would_score_as_well():
+    rng, y = np.random.default_rng(0), np.arange(60) % 2
+    X = rng.normal(size=(60, 200)) + np.outer(3.0 * y, np.arange(200) < 12)
+    assert kept(X, y) == set(range(12))
+
+
 def test_it_screens_a_wide_sparse_table():
     rng = np.random.default_rng(0)
     X = rng.random((240, 3000)) < 0.02

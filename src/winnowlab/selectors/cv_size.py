@@ -15,8 +15,8 @@ from winnowlab.validation.context import Context
 
 TOO_FEW_ROWS = "there are too few rows to tell which can go"
 _SMALL_SIZES = (1, 2, 3, 4, 5, 6, 8, 10, 13, 16, 24, 32, 48)
-# Twice the columns must add this share of the best score's lead over no columns: 0.002 on an AUC of 0.9.
-_PRICE_OF_DOUBLING = 0.005
+# Twice the columns must add this share of the best score's lead over no columns: 0.002 on an AUC of 1.
+_PRICE_OF_DOUBLING = 0.004
 
 
 class Tried(NamedTuple):
@@ -24,15 +24,19 @@ class Tried(NamedTuple):
 
     sizes: Ints
     scores: Floats  # sizes x folds, higher being better
-    worth: Floats  # each size's mean score, less the price of its columns
+    blind_score: float  # without any column
     beats_chance: bool
 
     @classmethod
     def of(cls, trials: Trials, orders: list[Ints], sizes: Ints) -> "Tried":
         scores, deviations = trials.run(orders, sizes.tolist())
-        means = scores.mean(axis=1)
-        price = _PRICE_OF_DOUBLING * max(means.max() - trials.blind_score(), 0.0)
-        return cls(sizes, scores, rounded(means - price * np.log2(sizes)), max(deviations) >= CLEAR_OF_CHANCE)
+        return cls(sizes, scores, trials.blind_score(), max(deviations) >= CLEAR_OF_CHANCE)
+
+    @property
+    def worth(self) -> Floats:
+        """Each size's mean score, less the price of its columns."""
+        means = self.scores.mean(axis=1)
+        return rounded(means - _PRICE_OF_DOUBLING * max(means.max() - self.blind_score, 0.0) * np.log2(self.sizes))
 
     def curve(self, sign: float) -> SizeCurve:
         return SizeCurve(self.sizes, sign * self.scores.mean(axis=1), standard_errors(self.scores))

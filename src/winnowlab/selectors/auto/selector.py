@@ -12,10 +12,12 @@ from winnowlab.core.errors import counted
 from winnowlab.core.method import Takes, param
 from winnowlab.data.copies import with_copies_grouped
 from winnowlab.data.dataset import Dataset
+from winnowlab.data.repeats import first_equal_columns
 from winnowlab.searches.budget import BudgetSpent
 from winnowlab.selectors.auto.evidence import Evidence
 from winnowlab.selectors.auto.orders import ORDERS, Orders
 from winnowlab.selectors.auto.sample import sampled
+from winnowlab.selectors.auto.size import best_size
 from winnowlab.selectors.base import FORCED, Choice, SelectionMethod, SizeCurve, forced_columns
 from winnowlab.selectors.cv_size import TOO_FEW_ROWS, Tried, candidate_sizes, size_without_signal, standard_errors
 from winnowlab.selectors.sizes import Size, check_room, count_of, note_if_too_many
@@ -23,8 +25,7 @@ from winnowlab.selectors.trials import Trials, thinned
 from winnowlab.validation.context import Context
 
 _USUAL_ORDER, *_RIVAL_ORDERS = ORDERS
-# In standard errors over the folds: by how much a rival order, and columns that may be noise, must do better.
-_LEAD_OF_A_RIVAL, _LEAD_OF_THE_DOUBTFUL = 1.0, 2.0
+_LEAD_OF_A_RIVAL = 0.5  # in standard errors over the folds
 # Where every column beats the shadows, dropping fewer than this share of them is not worth a slip of the folds.
 _LEAST_SAVING = 0.3
 _FEWEST_SCORED = 64
@@ -53,12 +54,18 @@ class Auto(SelectionMethod, name="auto"):
         order = run.orders.named(order_name)
         reasons = np.full(data.n_features, f"adds too little to the best {count}" if count else "does not help", object)
         reasons[rows.constant] = "constant" if rows is data else "constant in the sample"
-        reasons[order[:count]] = f"among the best {count}"
+        kept = np.sort(order[:count])
+        reasons[kept] = f"among the best {count}"
+        if self.k is None and count > 1 and why != TOO_FEW_ROWS:
+            originals = kept[first_equal_columns(data.take_columns(kept))]
+            is_copy = (originals != kept) & ~np.isin(kept, run.forced)
+            reasons[kept[is_copy]] = [f"a copy of {data.names[column]}" for column in originals[is_copy]]
+            kept = kept[~is_copy]
         reasons[run.forced] = FORCED
         sample = "" if rows is data else f", on a sample of {counted(rows.n_rows, 'row')}"
-        summary = f"Ranked the columns by {ORDERS[order_name]}{sample}. Kept {count or 'none'}: {why}."
+        summary = f"Ranked the columns by {ORDERS[order_name]}{sample}. Kept {len(kept) or 'none'}: {why}."
         scores = _importances(rows, order[: max(2 * count, _FEWEST_SCORED)], context.seed)
-        return Choice(np.sort(order[:count]), reasons.tolist(), scores, summary, curve=curve)
+        return Choice(kept, reasons.tolist(), scores, summary, curve=curve)
 
 
 def _importances(data: Dataset, leading: Ints, seed: int) -> Floats:
@@ -156,16 +163,4 @@ class _Run:
         return best
 
     def _decide(self, name: str, tried: Tried, evidence: Evidence) -> _Decision:
-        """The size that is worth most. One that reaches down among the shadows must be clearly so."""
-        is_likely = tried.sizes <= max(evidence.likely, tried.sizes[0])
-        safe = np.where(is_likely, tried.worth, -np.inf).argmax()
-        doubts = _LEAD_OF_THE_DOUBTFUL * standard_errors(tried.scores - tried.scores[safe])
-        best = np.where(is_likely | (tried.worth - tried.worth[safe] > doubts), tried.worth, -np.inf).argmax()
-        count = int(tried.sizes[best])
-        if count == self._most:
-            why = "fewer do worse in cross-validation"
-        elif best == tried.worth.argmax():
-            why = "fewer do worse in cross-validation, and more add next to nothing"
-        else:
-            why = "further ones rank among shuffled copies of the columns, and add nothing clear in cross-validation"
-        return _Decision(name, count, why, tried.curve(self._trials.sign))
+        return _Decision(name, *best_size(tried, evidence, self._data.n_rows), tried.curve(self._trials.sign))

@@ -1,0 +1,49 @@
+"""How many columns of an order to keep, given how they cross-validate and how they rank among their shadows."""
+
+import numpy as np
+
+from winnowlab.core.arrays import Floats, Ints
+from winnowlab.selectors.auto.evidence import Evidence
+from winnowlab.selectors.cv_size import Tried, standard_errors
+
+# In standard errors over the folds.
+_SLIGHT, _CLEAR = 1.0, 3.0
+# With fewer likely columns than this, the signal lies in a handful, and what follows the sure ones is mostly noise.
+_HANDFUL, _PAST_THE_SURE = 20, 2
+# On up to so many rows the curve is smoothed over a whole doubling of the size, and on more rows over less.
+_ROUGH_ROWS = 300
+# On up to so many rows, folds are too small to overrule the shadows. On more, they may drop ever more sure columns.
+_BLIND_ROWS = 150
+
+
+def best_size(tried: Tried, evidence: Evidence, n_rows: int) -> tuple[int, str]:
+    """The size that is worth most, and why. One that reaches down among the shadows must be clearly so."""
+    sizes = tried.sizes
+    if evidence.likely < _HANDFUL:
+        likely, lead = min(evidence.likely, evidence.sure + _PAST_THE_SURE), _CLEAR
+    else:
+        likely, lead = evidence.likely, _SLIGHT
+        tried = tried._replace(scores=_smoothed(tried.scores, sizes, min(_ROUGH_ROWS / n_rows, 1)))
+    worth = np.where(sizes >= min(evidence.sure * min(_BLIND_ROWS / n_rows, 1), sizes[-1]), tried.worth, -np.inf)
+    is_likely = sizes <= max(likely, sizes[np.isfinite(worth)][0])
+    safe = np.where(is_likely, worth, -np.inf).argmax()
+    is_clear = worth - worth[safe] > lead * standard_errors(tried.scores - tried.scores[safe])
+    best = np.where(is_likely | is_clear, worth, -np.inf).argmax()
+    if best > tried.worth.argmax():
+        why = "they beat shuffled copies of the columns, and the rows are too few to show that some can go"
+    elif best < worth.argmax():
+        why = "further ones rank among shuffled copies of the columns, and add nothing clear in cross-validation"
+    else:
+        why = "fewer do worse in cross-validation" + ", and more add next to nothing" * bool(best < len(sizes) - 1)
+    return int(sizes[best]), why
+
+
+def _smoothed(scores: Floats, sizes: Ints, doublings: float) -> Floats:
+    """Each fold's curve by local lines, lest one lucky size win. A bend that all folds show stays."""
+    offsets = np.log2(sizes) - np.log2(sizes)[:, np.newaxis]
+    weights = np.exp(-0.5 * (offsets / doublings) ** 2)
+    weights *= (weights * offsets**2).sum(1, keepdims=True) - offsets * (weights * offsets).sum(1, keepdims=True)
+    weights += 1e-9 * np.eye(len(sizes))  # A size without near ones stays as it is.
+    smooth = weights / weights.sum(1, keepdims=True) @ scores
+    is_real = np.abs((scores - smooth).mean(axis=1)) > _CLEAR * standard_errors(scores - smooth)
+    return np.where(is_real[:, np.newaxis], scores, smooth)

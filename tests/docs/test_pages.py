@@ -72,9 +72,7 @@ def test_examples_run_in_order_and_print_what_is_shown(path, tmp_path, monkeypat
 
 def test_the_counterparts_of_other_tools_exist():
     text = (ROOT / "docs" / "coming-from.md").read_text(encoding="utf-8")
-    tables = re.findall(
-        r"^\| (?:Weka|scikit-learn|RapidMiner) \| winnowlab \|\n(.*?)\n\n", text, re.DOTALL | re.MULTILINE
-    )
+    tables = re.findall(r"(?ms)^\| (?:Weka|scikit-learn|RapidMiner) \| winnowlab \|\n(.*?)\n\n", text)
     methods = re.findall(r"`([^`]+)`", "".join(re.findall(r"[^|]*\|$", "\n".join(tables), re.MULTILINE)))
     assert len(tables) == 3
     assert all(resolve(method, Method) for method in methods if not method.startswith("-"))

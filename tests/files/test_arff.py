@@ -157,7 +157,8 @@ def test_mangled_text_gives_a_result_or_an_input_error(tmp_path, text, name):
 def test_plain_arff_and_the_built_in_sets_need_no_heavy_library(tmp_path):
     path = saved(tmp_path, "@relation r\n@attribute x real\n@attribute y {a,b}\n@data\n1,a\n?,b\n", "a.arff")
     code = (
-        f"import sys; from winnowlab.data.loading.load import load; load({str(path)!r}); load('builtin:wine');"
-        "print(*{'pandas', 'polars', 'scipy.io', 'scipy.sparse', 'sklearn'} & set(sys.modules))"
+        "import sys, scipy.linalg; given = set(sys.modules);"  # Numba loads it, and an old one loads scipy.sparse.
+        f"from winnowlab.data.loading.load import load; load({str(path)!r}); load('builtin:wine');"
+        "print(*{'pandas', 'polars', 'scipy.io', 'scipy.sparse', 'sklearn'} & set(sys.modules) - given)"
     )
     assert not subprocess.run([sys.executable, "-c", code], check=True, capture_output=True, text=True).stdout.strip()

@@ -153,7 +153,8 @@ def run_comparison(
         if predictions:
             write_predictions(plan, store, folder / PREDICTIONS)
         elif (folder / PREDICTIONS).exists():
-            comparison.notices += (f"{folder / PREDICTIONS} is not from this run; --predictions writes it anew.",)
+            stale = f"{folder / PREDICTIONS} is not from this run; --predictions writes it anew."
+            comparison.notices = (*comparison.notices, stale)
         comparison.report(folder)
     return comparison
 

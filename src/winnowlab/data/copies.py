@@ -40,7 +40,7 @@ def _equal_pairs_by_chance(data: Dataset) -> float:
     for column in np.flatnonzero(~data.constant).tolist():
         counts = np.bincount(cells[starts[column] : starts[column + 1]])
         shares = np.append(counts, data.n_rows - counts.sum()) / data.n_rows
-        log_chance += np.log(shares @ shares)
+        log_chance += float(np.log(shares @ shares))
         if log_chance < -2 * np.log(data.n_rows):
             break
     return float(data.n_rows * (data.n_rows - 1) / 2 * np.exp(log_chance))

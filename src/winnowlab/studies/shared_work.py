@@ -106,5 +106,5 @@ class _SharingDataset(Dataset):
     def view(self, make: Callable[[Dataset], Value]) -> Value:
         return self._work.get(make, lambda: make(self))
 
-    def replace(self, **changes: Any) -> Dataset:
+    def replace(self, **changes: Any) -> Dataset:  # type: ignore[override]
         return Dataset(**self.__getstate__() | changes)

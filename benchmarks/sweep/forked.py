@@ -26,6 +26,7 @@ from numba.extending import is_jitted
 from benchmarks.harness import Timed, clock
 from benchmarks.sweep.answers import Answer, answer_of
 from winnowlab import InputError
+from winnowlab.core import forks
 
 # Caps count the job's own CPU time, so that neither other work nor a slow page fault can make it hit one.
 TIMER, ALARM = signal.ITIMER_VIRTUAL, signal.SIGVTALRM
@@ -103,6 +104,7 @@ def _in_child(
     job: Callable[[], Any], cap: float, may_give_up: bool
 ) -> tuple[Outcome, list[str], list[tuple[str, str, Any]]]:
     warnings.simplefilter("ignore")
+    forks._deputy = None  # The parent has imported Polars, but never started its threads.
     signal.alarm(_SECONDS_UNTIL_STUCK)
     logging.disable(logging.WARNING)
     had, timer = set(sys.modules), _Timer()

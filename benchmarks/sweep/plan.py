@@ -24,6 +24,8 @@ _LEAST_PEER_CAP = 0.1
 # The other interfaces run only where the function ended, and may take this many caps, as the command also reads.
 _CAPS_FOR_OTHER_INTERFACES = 3
 _SHORTEST_SHRUNK = 1000
+# In fewer rows so much is tied that a search can take longer than in more.
+_FEWEST_TELLING_ROWS = 100
 _SECONDS_OF_WARMING = 0.5
 _warm: set["Peer"] = set()
 
@@ -99,7 +101,7 @@ def _climb(full: Size, measure: Callable[[Size], Outcome]) -> dict[Size, Outcome
     by_rows, by_columns = ladders(full)
     longer, shorter = (by_columns, by_rows) if full.columns > full.rows else (by_rows, by_columns)
     for size in (longer[1], shorter[1], full):
-        if all(outcome.status != "capped" for outcome in outcomes.values()):
+        if all(outcome.status != "capped" or rows < _FEWEST_TELLING_ROWS for (rows, _), outcome in outcomes.items()):
             outcomes[size] = measure(size)
     for size in longer[2:]:
         statuses = [outcomes[larger].status for larger in longer if larger in outcomes]

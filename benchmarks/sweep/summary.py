@@ -8,20 +8,21 @@ from collections.abc import Iterable, Iterator, Sequence
 from benchmarks.harness import duration
 from benchmarks.sweep.answers import agree
 from benchmarks.sweep.forked import Outcome
-from benchmarks.sweep.jobs import INTERFACES
+from benchmarks.sweep.jobs import INTERFACES, SEARCHED_SIZE
 from benchmarks.sweep.plan import ladders
 from benchmarks.sweep.record import Cell, Record
 from benchmarks.sweep.shapes import SHAPES, Size
 
 _TARGET, _SHORTEST_RACE = 2, 0.01
 # Ten times the data may cost twice as much again, for a sort's logarithm and for leaving the cache.
-_LINEAR, _QUADRATIC = 20, 200
+_LINEAR = 20
 # Less than this is mostly noise.
 _LEAST_SECONDS, _LEAST_MEGABYTES = 0.1, 100
-# Whose time is quadratic by definition. Any other method is held to linear growth, and so is all memory.
-_COMPARES_PAIRS = {
-    "rows": {"relief", "relieff", "multisurf", "ga_knn", "knn", "svm", "mic", "michac"},
-    "columns": {"backward", "decorrelate", "michac", "fecar", "tc", "pca", "mrmr", "mrmr(f)", "jmi", "jmim", "cmim"},
+# The powers at which time grows by definition. Any other method is held to linear growth, and so is all memory.
+_POWERS = {
+    "rows": dict.fromkeys(("relief", "relieff", "multisurf", "ga_knn", "knn", "svm", "mic", "michac"), 2),
+    "columns": dict.fromkeys(("decorrelate", "michac", "fecar", "pca", "mrmr", "mrmr(f)", "jmi", "jmim", "cmim"), 2)
+    | {"wrapper": 2, "backward": 2, "exhaustive": SEARCHED_SIZE},
 }
 
 
@@ -86,10 +87,11 @@ def _growing_fast(record: Record) -> Iterator[str]:
     for shape, method in _jobs(record):
         ours = record.of_function(shape, method)
         for along, ladder in zip(Size._fields, ladders(SHAPES[shape].size), strict=True):
-            if (step := _last_step(ours, ladder)) is None:
+            # A tenth of the small table is too little to grow from.
+            if shape == "small" or (step := _last_step(ours, ladder)) is None:
                 continue
             smaller, larger = step
-            allowed = _QUADRATIC if method in _COMPARES_PAIRS[along] else _LINEAR
+            allowed = _LINEAR * 10 ** (_POWERS[along].get(method, 1) - 1)
             if larger.seconds > max(allowed * smaller.seconds, _LEAST_SECONDS):
                 found[method].append(f"{shape}, {along}: {_factor(smaller, larger)}")
             if (larger.megabytes or 0) > max(_LINEAR * (smaller.megabytes or 0), _LEAST_MEGABYTES):

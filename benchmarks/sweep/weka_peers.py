@@ -15,19 +15,22 @@ from benchmarks.sweep.answers import answer_of
 from benchmarks.sweep.forked import Outcome
 from benchmarks.sweep.jobs import INNER_FOLDS, OUTER_FOLDS
 from benchmarks.sweep.peers import LABELS, MISSING, NUMBERS, SPARSE, Peer
-from benchmarks.sweep.shapes import N_PLANTED, Table
+from benchmarks.sweep.shapes import N_PLANTED, SHAPES, Table
 from winnowlab.core.method import Takes
 
-_SECONDS_OF_REPEATS, _SECONDS_OF_WARMING, _SECONDS_BETWEEN_LOOKS = 0.05, 0.5, 0.01
+_SECONDS_OF_REPEATS, _SECONDS_OF_WARMING, _SECONDS_BETWEEN_LOOKS = 0.05, 0.3, 0.01
 _warm: set[str] = set()
 
 
 def measure(peer: Peer, table: Table, cap: float) -> Outcome:
-    """A peer's first job goes on until the JVM has compiled it."""
-    _instances(table)
+    """A peer first runs on the small table, until the JVM has loaded and compiled it."""
+    weka.java("java.lang.System").err.close()  # Wrappers complain of every empty subset.
     if peer.method not in _warm:
         _warm.add(peer.method)
-        _best_run(lambda: peer.run(table), _SECONDS_OF_WARMING, _SECONDS_OF_WARMING)
+        small = SHAPES["small"].tables()(SHAPES["small"].size)
+        for _ in range(2):
+            _best_run(lambda: peer.run(small), 4 * _SECONDS_OF_WARMING, _SECONDS_OF_WARMING)
+    _instances(table)
     return _best_run(lambda: peer.run(table), cap, _SECONDS_OF_REPEATS)
 
 

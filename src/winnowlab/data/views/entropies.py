@@ -1,5 +1,7 @@
 """The joint entropy of each binned column with one grouping of the rows: all that information criteria need."""
 
+import functools
+
 import numpy as np
 
 from winnowlab.core.arrays import Floats, Indices, Ints, Words
@@ -21,7 +23,7 @@ _SETS_AT_ONCE = 1024
 class Entropies:
     """In bits. Missing values are a bin of their own."""
 
-    def __init__(self, data: Dataset, bins: Codes) -> None:
+    def __init__(self, data: Dataset, bins: Codes, target: Indices) -> None:
         self._bins, self._weights, self._logs = bins, data.weights, tabulate_logs(data.weights)
         self._total, self._heights = float(data.weights.sum()), bins.level_counts + 1
         sets = RowSets.of(data, bins)
@@ -29,36 +31,59 @@ class Entropies:
         is_filled = sets.bits.any(axis=1)
         self._column_of_set = np.repeat(np.arange(data.n_features), np.diff(sets.starts))[is_filled]
         self._bits_by_word = np.ascontiguousarray(sets.bits[is_filled].T)
-        self.alone = self.with_groups(np.zeros(data.n_rows, np.uint32))
+        self._target, self._n_targets = target, int(target.max()) + 1
+        self.alone, self.with_target = self._with_groups(np.zeros(data.n_rows, np.uint32)), self._with_groups(target)
+        self.of_target = self._of_groups(target)
 
-    def rows_of(self, column: int) -> Indices:
+    def with_column(self, column: int, *, and_target: bool = False) -> Floats:
+        """H(each, column), or H(each, column, target). Where all columns have bit sets, no row is visited."""
+        first, last = self._column_of_set.searchsorted([column, column + 1])
+        if self._has_sets.all() and (last - first) * (self._n_targets if and_target else 1) <= _MOST_GROUPS_AS_BITS:
+            bits = np.ascontiguousarray(self._bits_by_word[:, first:last].T)
+            if and_target:
+                bits = (bits[:, np.newaxis] & self._target_bits).reshape(-1, bits.shape[1])
+            return self._entropies(self._sum_by_bits(bits))
+        own = self._rows_of(column)
+        return self._with_groups(_crossed(own, self._target) if and_target else own)
+
+    @functools.cached_property
+    def _target_bits(self) -> Words:
+        return self._as_bits(self._target, self._n_targets)
+
+    def _rows_of(self, column: int) -> Indices:
         """Each row's bin."""
         codes = np.empty(len(self._weights), np.uint32)
         _expand(self._bins, column, codes)
         return codes
 
-    def of_groups(self, groups: Indices) -> float:
+    def _of_groups(self, groups: Indices) -> float:
         shares = np.bincount(groups, self._weights) / self._total
         return float(-(shares[shares > 0] * np.log2(shares[shares > 0])).sum())
 
-    def with_groups(self, groups: Indices) -> Floats:
+    def _with_groups(self, groups: Indices) -> Floats:
         """H(column, groups) for each column, given a number for each row's group."""
         totals = np.bincount(groups, self._weights).astype(np.float64)
         by_bits = self._has_sets & (len(totals) <= _MOST_GROUPS_AS_BITS)
-        sums = self._sum_by_bits(groups, len(totals)) if by_bits.any() else np.zeros(len(by_bits))
+        sums = self._sum_by_bits(self._as_bits(groups, len(totals))) if by_bits.any() else np.zeros(len(by_bits))
         others = np.flatnonzero(~by_bits)
         fits = self._heights[others] * len(totals) <= _MOST_TABLE_CELLS
         if fits.any():
             sums[others[fits]] = self._sum_by_tally(others[fits], groups, totals)
-        entropies = np.log2(self._total) - sums / self._total
+        entropies = self._entropies(sums)
         for column in others[~fits].tolist():
-            entropies[column] = self.of_groups(crossed(self.rows_of(column), groups))
-        return np.asarray(entropies)
+            entropies[column] = self._of_groups(_crossed(self._rows_of(column), groups))
+        return entropies
 
-    def _sum_by_bits(self, groups: Indices, n_groups: int) -> Floats:
-        bits = self._bits_by_word
-        group_bits, sums = np.zeros((n_groups, len(bits)), np.uint64), np.zeros(bits.shape[1])
-        _set_group_bits(groups, group_bits)
+    def _entropies(self, sums: Floats) -> Floats:
+        return np.asarray(np.log2(self._total) - sums / self._total)
+
+    def _as_bits(self, groups: Indices, n_groups: int) -> Words:
+        bits = np.zeros((n_groups, len(self._bits_by_word)), np.uint64)
+        _set_group_bits(groups, bits)
+        return bits
+
+    def _sum_by_bits(self, group_bits: Words) -> Floats:
+        bits, sums = self._bits_by_word, np.zeros(len(self._column_of_set))
 
         def add(start: int, stop: int) -> None:
             _add_intersections(bits, group_bits, self._logs, start, stop, np.empty(_SETS_AT_ONCE, np.int64), sums)
@@ -77,11 +102,12 @@ class Entropies:
         return sums
 
 
-def crossed(first: Indices, second: Indices) -> Indices:
+def _crossed(first: Indices, second: Indices) -> Indices:
     """The groups of rows that agree in both."""
     pairs = first.astype(np.int64) * (int(second.max()) + 1) + second
-    is_compact = pairs.max() < _MOST_GROUPS_AS_BITS
-    return (pairs if is_compact else np.unique(pairs, return_inverse=True)[1]).astype(np.uint32)
+    if pairs.max() > len(pairs):
+        return np.unique(pairs, return_inverse=True)[1].astype(np.uint32)
+    return np.asarray(((np.bincount(pairs) > 0).cumsum() - 1).astype(np.uint32)[pairs])
 
 
 @kernel

@@ -1,8 +1,8 @@
 """How much binned columns tell about the target, alone and in pairs, and about each other."""
 
-from winnowlab.core.arrays import Floats, Indices
+from winnowlab.core.arrays import Floats
 from winnowlab.data.dataset import Dataset
-from winnowlab.data.views.entropies import Entropies, crossed
+from winnowlab.data.views.entropies import Entropies
 from winnowlab.data.views.even_bins import even_bins, target_bins
 
 # Less information than this is what rounding leaves of none.
@@ -13,19 +13,18 @@ class Information:
     """The mutual informations that greedy criteria are made of, for every column at once."""
 
     def __init__(self, data: Dataset, n_bins: int) -> None:
-        self.entropies, self.target = Entropies(data, even_bins(data, n_bins)), target_bins(data, n_bins)
-        self.relevance = self._about(self.target)
+        self._entropies = entropies = Entropies(data, even_bins(data, n_bins), target_bins(data, n_bins))
+        self.relevance = self._shared(entropies.of_target, entropies.with_target)
 
     def shared_with(self, column: int) -> Floats:
         """I(each; column)."""
-        return self._about(self.entropies.rows_of(column))
+        return self._shared(self._entropies.alone[column], self._entropies.with_column(column))
 
     def jointly_with(self, column: int) -> Floats:
         """I(each, column; target)."""
-        entropies, own = self.entropies, self.entropies.rows_of(column)
-        uncertainty = entropies.with_groups(crossed(own, self.target)) - entropies.with_groups(own)
-        return entropies.of_groups(self.target) - uncertainty
+        uncertainty = self._entropies.with_column(column, and_target=True) - self._entropies.with_column(column)
+        return self._entropies.of_target - uncertainty
 
-    def _about(self, groups: Indices) -> Floats:
-        shared = self.entropies.alone + self.entropies.of_groups(groups) - self.entropies.with_groups(groups)
+    def _shared(self, of_other: float, with_other: Floats) -> Floats:
+        shared = self._entropies.alone + of_other - with_other
         return shared * (shared > _ROUNDING)

@@ -128,7 +128,7 @@ def _judge(fold: Fold, fitted: FittedPipeline, with_baseline: bool, split: Split
 
 def _evaluation(job: Job, selector: SelectionMethod, results: Sequence[list[FoldResult]], scheme: str) -> Evaluation:
     tested = job.test or job.data
-    rows = np.unique(np.concatenate([result[0].rows for result in results]))
+    rows = np.flatnonzero(np.bincount(np.concatenate([result[0].rows for result in results])))
     too_few, units = shortage(tested.take_rows(rows)), units_of(tested)
 
     def of(method: SelectionMethod, folds: Sequence[FoldResult]) -> Evaluation:

@@ -1,5 +1,7 @@
 """The few array types that cross module borders, and small functions of them. Kernels use only these types."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -13,14 +15,19 @@ Words = NDArray[np.uint64]
 
 def by_first_appearance(codes: ArrayLike) -> Ints:
     """Renumber classes or groups from 0, so that a result cannot depend on what they are called."""
-    _, first_rows, inverse = np.unique(codes, return_index=True, return_inverse=True)
+    _, first_rows, inverse = np.unique(_narrowed(codes), return_index=True, return_inverse=True)
     return first_rows.argsort().argsort()[inverse]
 
 
 def in_order_of_appearance(codes: NDArray[np.integer]) -> Ints:
     """The classes or groups that occur, in an order that does not depend on what they are called."""
-    distinct, first_rows = np.unique(codes, return_index=True)
+    distinct, first_rows = np.unique(_narrowed(codes), return_index=True)
     return distinct[first_rows.argsort()].astype(np.int64)
+
+
+def stable_order(classes: ArrayLike) -> Ints:
+    """The rows class after class, and within a class as they came."""
+    return _narrowed(classes).argsort(kind="stable")
 
 
 def mid_ranks(values: Floats) -> Floats:
@@ -31,3 +38,10 @@ def mid_ranks(values: Floats) -> Floats:
 
 def are_whole(values: Floats) -> bool:
     return bool((values == np.floor(values)).all() and np.isfinite(values).all())
+
+
+def _narrowed(codes: ArrayLike) -> NDArray[Any]:
+    """NumPy sorts numbers of 16 bits by radix, which is several times quicker than by comparing them."""
+    array = np.asarray(codes)
+    fits = array.dtype.kind in "iu" and array.min(initial=0) >= 0 and array.max(initial=0) < 1 << 16
+    return array.astype(np.uint16) if fits else array

@@ -241,9 +241,10 @@ def _constant_columns(data: Dataset) -> Flags:
     if data.sparse or data.cells.is_sorted():
         return data.codes.level_counts < 2
     columns = data.values.to_columns()
-    constant = _never_differ(columns[:, :_GLANCED_ROWS])
-    if constant.any():
-        constant[constant] = _never_differ(columns[constant])
+    constant = _never_differ(np.asfortranarray(columns[:, :2]))
+    for rows in (_GLANCED_ROWS, data.n_rows):
+        if constant.any():
+            constant[constant] = _never_differ(columns[constant, :rows])
     return constant
 
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from winnowlab.core.arrays import Flags, Floats, Indices, Ints, mid_ranks
+from winnowlab.core.arrays import Flags, Floats, Indices, Ints, mid_ranks, stable_order
 from winnowlab.core.errors import listing
 from winnowlab.core.seeds import generator
 from winnowlab.data.dataset import Dataset
@@ -59,7 +59,7 @@ def giveaway_notices(data: Dataset) -> tuple[str, ...]:
 
 def _place_in_class(y: Indices, sizes: Ints) -> Ints:
     places = np.empty(len(y), np.int64)
-    places[y.argsort(kind="stable")] = np.arange(len(y)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
+    places[stable_order(y)] = np.arange(len(y)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
     return places
 
 

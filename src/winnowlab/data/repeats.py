@@ -40,6 +40,8 @@ def conflicting_rows(data: Dataset, first: Ints) -> Flags:
 
 def repeated_rows(data: Dataset, first: Ints) -> Flags:
     """Which rows have the features and the target of an earlier one, given `first_equal_rows`."""
+    if np.array_equal(first, np.arange(data.n_rows)):
+        return np.zeros(data.n_rows, np.bool_)
     values, targets = np.unique(data.actual, return_inverse=True)
     is_repeat = np.ones(data.n_rows, np.bool_)
     is_repeat[np.unique(first * len(values) + targets, return_index=True)[1]] = False
@@ -57,6 +59,8 @@ def _shortlist(columns: Floats) -> Ints:
     hashes = np.zeros(columns.shape[1], np.uint64)
     for column in columns[:_HASHED_COLUMNS]:
         hashes = (hashes ^ (hashes >> np.uint64(32)) ^ _canonical(column).view(np.uint64)) * _ODD_MULTIPLIER
+    if np.diff(np.sort(hashes)).all():  # A plain sort is several times quicker than one that keeps the rows.
+        return np.zeros(0, np.int64)
     _, inverse, counts = np.unique(hashes, return_inverse=True, return_counts=True)
     return np.flatnonzero(counts[inverse] > 1)
 

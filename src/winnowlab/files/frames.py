@@ -109,6 +109,10 @@ def _read_series(series: nw.Series[Any]) -> tuple[CellKind | None, Any, tuple[st
     """A column's kind, its numbers, and the labels that it declares."""
     import narwhals as nw
 
+    native = series.to_native()
+    if hasattr(native, "iloc") and native.dtype.name == "category":
+        codes, labels = native.array.codes, native.dtype.categories.tolist()
+        return "nominal", np.where(codes < 0, np.nan, codes), tuple(map(str, labels))
     dtype = series.dtype
     if dtype.is_numeric() or dtype == nw.Boolean:
         return "boolean" if dtype == nw.Boolean else None, _floats(series), ()
@@ -116,10 +120,6 @@ def _read_series(series: nw.Series[Any]) -> tuple[CellKind | None, Any, tuple[st
         return "date", _floats(series.dt.timestamp("us")) / 1e6, ()
     if dtype == nw.Duration:
         return None, _floats(series.dt.total_microseconds()) / 1e6, ()
-    native = series.to_native()
-    if hasattr(native, "iloc") and dtype in (nw.Categorical, nw.Enum):
-        codes = native.cat.codes.to_numpy()
-        return "nominal", np.where(codes < 0, np.nan, codes), tuple(map(str, native.cat.categories))
     if isinstance(dtype, nw.Enum):
         return "nominal", native.to_physical().to_numpy(), tuple(dtype.categories)
     return "written", np.nan, ()

@@ -18,7 +18,7 @@ class FittedPipeline(NamedTuple):
 
     @property
     def names(self) -> tuple[str, ...]:
-        return tuple(self.prepared.names[column] for column in self.choice.columns)
+        return tuple(map(self.prepared.names.__getitem__, self.choice.columns.tolist()))
 
     @property
     def output_names(self) -> tuple[str, ...]:

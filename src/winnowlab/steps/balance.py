@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from winnowlab.core.arrays import Floats
+from winnowlab.core.arrays import Floats, stable_order
 from winnowlab.core.errors import InputError, counted
 from winnowlab.core.method import Takes, param
 from winnowlab.core.seeds import generator
@@ -51,7 +51,7 @@ class Balance(Step, name="balance"):
         else:
             goals = np.maximum(sizes, sizes.max() * self.ratio)
         shuffled, copies = generator(seed, "balance").permutation(data.n_rows), np.empty(data.n_rows)
-        by_class = np.split(shuffled[data.y[shuffled].argsort(kind="stable")], np.bincount(data.y).cumsum())
+        by_class = np.split(shuffled[stable_order(data.y[shuffled])], np.bincount(data.y).cumsum())
         for label in np.flatnonzero(sizes):
             rows, (whole, rest) = by_class[label], divmod(goals[label], sizes[label])
             weights = data.weights[rows]

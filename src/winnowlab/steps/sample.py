@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from winnowlab.core.arrays import stable_order
 from winnowlab.core.errors import counted
 from winnowlab.core.method import param
 from winnowlab.core.seeds import generator
@@ -19,12 +20,12 @@ class Sample(Step, name="sample"):
         if train.n_rows <= self.rows:
             return train, None
         shuffled = generator(seed, self.name).permutation(train.n_rows)
-        in_line = shuffled[train.strata[shuffled].argsort(kind="stable")]
+        in_line = shuffled[stable_order(train.strata[shuffled])]
         sizes = np.bincount(train.strata)
         sizes = sizes[sizes > 0]
         firsts = sizes.cumsum() - sizes
         # Each stratum's first row, and then evenly spaced ones among the rest.
         rest, n_more = np.delete(in_line, firsts), max(self.rows - len(firsts), 0)
         spaced = rest[((np.arange(n_more) + 0.5) * len(rest) / max(n_more, 1)).astype(np.int64)]
-        kept = train.take_rows(np.union1d(in_line[firsts], spaced))
+        kept = train.take_rows(np.sort(np.concatenate((in_line[firsts], spaced))))
         return noted(kept, f"sample dropped {counted(train.n_rows - kept.n_rows, 'row')}."), None

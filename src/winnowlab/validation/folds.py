@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple, Protocol
 
 import numpy as np
 
-from winnowlab.core.arrays import Floats, Ints, by_first_appearance
+from winnowlab.core.arrays import Floats, Ints, by_first_appearance, stable_order
 from winnowlab.core.errors import InputError, counted
 from winnowlab.core.jit import kernel
 from winnowlab.core.seeds import generator
@@ -112,7 +112,7 @@ def _deal_rows(data: Dataset, n_folds: int, rng: np.random.Generator) -> Ints:
         rounds = rng.permuted(np.tile(np.arange(n_folds), (data.n_rows // n_folds + 1, 1)), axis=1)
         fold_of[shuffled[data.outcome[shuffled].argsort(kind="stable")]] = rounds.reshape(-1)[: data.n_rows]
     else:
-        by_class = shuffled[by_first_appearance(data.y)[shuffled].argsort(kind="stable")]
+        by_class = shuffled[stable_order(by_first_appearance(data.y)[shuffled])]
         fold_of[by_class] = np.arange(data.n_rows) % n_folds
     return fold_of
 

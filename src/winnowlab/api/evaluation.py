@@ -23,7 +23,7 @@ from winnowlab.data.dataset import Target
 from winnowlab.learners.base import Learner
 from winnowlab.reports.display import Block, Grid
 from winnowlab.stats.paired import CorrectedT, t_test
-from winnowlab.stats.subsets import Stability
+from winnowlab.stats.subsets import Stability, stability_of_names
 from winnowlab.validation.estimate import Estimate, HeldOut, deviation, estimate, resampled
 from winnowlab.validation.measures.base import ClassMeasure, Measure
 from winnowlab.validation.measures.counts import confusion
@@ -100,11 +100,7 @@ class Evaluation(Reported):
         """Nogueira's index: 1 if every fold chose the same columns, and about 0 for chance."""
         if len(self.folds) < 2:
             return None
-        places = {name: place for place, name in enumerate(self.frequencies)}
-        chosen = np.zeros((len(self.folds), max(len(places), *(fold.n_candidates for fold in self.folds))), np.bool_)
-        for row, fold in zip(chosen, self.folds, strict=True):
-            row[[places[name] for name in fold.kept]] = True
-        return stats.stability(chosen)
+        return stability_of_names([fold.kept for fold in self.folds], max(fold.n_candidates for fold in self.folds))
 
     @property
     def difference(self) -> CorrectedT | None:

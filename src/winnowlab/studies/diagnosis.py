@@ -24,7 +24,7 @@ from winnowlab.steps.run import fit_steps
 from winnowlab.studies.resampling import Resampling
 from winnowlab.validation.context import Context
 from winnowlab.validation.estimate import HeldOut
-from winnowlab.validation.folds import Split
+from winnowlab.validation.folds import Split, ratio_of_rows
 from winnowlab.validation.measures.base import Measure, Truth
 from winnowlab.validation.units import POOLED_WIDENING, resamples, shortage, units_of
 
@@ -211,7 +211,7 @@ def _measured(
         pooled = _Curves(means, samples, lambda column: float(widening * column.std(ddof=1)))
         return pooled, ["The standard errors come from resampling the test rows, as the splits cannot give them."]
     samples = np.array(parallel_map(lambda split: measure.score_each(*predict(split)), scored, "diagnosing"))
-    ratio = sum(len(split.test) for split in scored) / sum(len(split.train) for split in scored)
+    ratio = ratio_of_rows(scored)
     left_out = f"{measure} is undefined in {len(splits) - len(scored):,} of the splits, which the means leave out."
     curves = _Curves(samples.mean(axis=0), samples, lambda column: corrected_error(column, ratio))
     return curves, [left_out] * (len(scored) < len(splits))

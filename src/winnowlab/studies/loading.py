@@ -18,7 +18,6 @@ from winnowlab.studies.resampling import Resampling, with_rows_grouped
 from winnowlab.studies.selections import Selections
 from winnowlab.studies.sources import Source
 from winnowlab.studies.variants import Variant, resolve_steps
-from winnowlab.validation.folds import DEFAULT_FOLDS
 from winnowlab.validation.measures.base import Measure
 from winnowlab.validation.measures.default import measure_for
 
@@ -48,7 +47,7 @@ def make_experiment(
         measures = tuple(measure_for(data, measure) for measure in measures or [None])
         content = digest(data_digest(read.loaded), test and data_digest(test))
         counts = (settings.get("repeats", 1), settings.get("holdout"), settings.get("bootstrap"))
-        resampling = Resampling(DEFAULT_FOLDS if read.folds is None else read.folds, *counts).checked(data, test, seed)
+        resampling = Resampling(read.outer_folds, *counts).checked(data, test, seed)
         context = digest(content, *map(method_digest, (*all_steps, measures[0])), keep, seed)
         learner_digests = [method_digest(learner) for learner in learners]
         experiment = Experiment(

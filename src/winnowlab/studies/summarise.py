@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from winnowlab import stats
 from winnowlab.core.arrays import Floats, Ints
 from winnowlab.core.errors import listing
 from winnowlab.data.copies import copies_notices
+from winnowlab.stats.subsets import stability_of_names
 from winnowlab.studies.contrast import contrasts
 from winnowlab.studies.experiment import Experiment, NamedSplit
 from winnowlab.studies.plan import Plan
@@ -30,7 +30,7 @@ from winnowlab.studies.summary import (
 from winnowlab.studies.tasks import Result
 from winnowlab.studies.versions import version
 from winnowlab.validation.estimate import HeldOut, estimate, spread, with_common_prior
-from winnowlab.validation.folds import is_dealt, make_splits
+from winnowlab.validation.folds import is_dealt, make_splits, ratio_of_rows
 from winnowlab.validation.measures.base import Measure, Truth
 from winnowlab.validation.units import shortage, units_of
 
@@ -140,7 +140,7 @@ def _layout(experiment: Experiment, splits: Sequence[NamedSplit]) -> _Layout:
     units = [every_unit[split.test] for split in rows]
     repeat_of = np.array([split.repeat for split in rows])
     repeats = [np.flatnonzero(repeat_of == repeat) for repeat in np.unique(repeat_of)]
-    test_to_train = sum(len(split.test) for split in rows) / sum(len(split.train) for split in rows)
+    test_to_train = ratio_of_rows(rows)
     fewest = max(measure.fewest_rows for measure in experiment.measures)
     if experiment.test is None and sum(len(truth.y) >= fewest and np.ptp(truth.y) > 0 for truth in truths) > 1:
         kind = "folds" if len(repeats) == 1 else "splits" if len(repeats) == len(rows) else "repeats"
@@ -181,7 +181,7 @@ def _cell(
         scores=scores,
         size=float(np.mean([result.size for result in results])),
         # Selections on the same rows say nothing of stability.
-        stability=_stability(results if dropped_any and not optimistic and experiment.test is None else [], counts),
+        stability=_stability(results if dropped_any and not optimistic and experiment.test is None else []),
         seconds=float(np.median([result.select_seconds for result in selections])),
         chosen={name: count / len(selections) for name, count in counts.most_common()} if dropped_any else {},
         watched=sum(counts[name] for name in watched) / len(selections),
@@ -213,13 +213,8 @@ def _defined_mean(values: Floats) -> float:
     return float(defined.mean()) if len(defined) else np.nan
 
 
-def _stability(results: Sequence[Result], ever_chosen: Counter[str]) -> Interval:
+def _stability(results: Sequence[Result]) -> Interval:
     if len(results) < 2:
         return Interval(np.nan, np.nan, np.nan)
-    positions = {name: position for position, name in enumerate(ever_chosen)}
-    # Steps such as `words` give each fold its own columns, so more may be chosen in all than any fold had.
-    n_features = max(len(positions), *(result.n_candidates for result in results))
-    chosen = np.zeros((len(results), n_features))
-    for row, result in zip(chosen, results, strict=True):
-        row[[positions[name] for name in result.subset]] = 1
-    return Interval(*stats.stability(chosen)[:3])
+    n_features = max(result.n_candidates for result in results)
+    return Interval(*stability_of_names([result.subset for result in results], n_features)[:3])

@@ -32,9 +32,9 @@ from winnowlab.core import forks
 TIMER, ALARM = signal.ITIMER_VIRTUAL, signal.SIGVTALRM
 _SECONDS_UNTIL_STUCK = 900
 # The first run in a fork also copies the pages that it writes to, which tells only on a short job.
-_SECONDS_OF_REPEATS, _SECONDS_FOR_ONE_RUN = 0.04, 0.2
+_SECONDS_OF_REPEATS, _SECONDS_FOR_ONE_RUN = 0.03, 0.1
 # A virtual machine can take 30 times as long over memory that its host took back. Such a run is repeated.
-_MOST_SYSTEM_SHARE, _MOST_TRIES = 0.3, 3
+_MOST_SYSTEM_SHARE, _MOST_TRIES = 0.5, 3
 _HAVE_KERNELS = ("winnowlab", "fast_select")
 
 

@@ -19,10 +19,10 @@ if TYPE_CHECKING:
     from benchmarks.sweep.peers import Peer
 
 # A peer is stopped once it has taken this many times our time, as the race is then decided.
-PEER_PATIENCE = 3
+_PEER_PATIENCE = 2.5
 _LEAST_PEER_CAP = 0.1
 # The other interfaces run only where the function ended, and may take this many caps, as the command also reads.
-_CAPS_FOR_OTHER_INTERFACES = 3
+_CAPS_FOR_OTHER_INTERFACES = 5
 _SHORTEST_SHRUNK = 1000
 # In fewer rows so much is tied that a search can take longer than in more.
 _FEWEST_TELLING_ROWS = 100
@@ -66,7 +66,7 @@ class Plan(NamedTuple):
             ended = [size for size in sizes if ours[size].status == "done"][:1]
             capped = [size for size in sizes if ours[size].status == "capped"][-1:]
             for size in ended + capped:
-                patience = PEER_PATIENCE if size in ended else 1
+                patience = _PEER_PATIENCE if size in ended else 1
                 cap = max(patience * ours[size].seconds, _LEAST_PEER_CAP)
                 cell = Cell(shape, peer.method, peer.name, size)
                 if self.record.get(cell, functools.partial(measure, peer, table_at(size), cap)).status != "done":

@@ -52,5 +52,5 @@ PRAZNIK = [
         for method in ("mrmr", "jmi", "jmim", "cmim")
     ),
     Peer("info_gain", "praznik", LABELS, lambda t: _run("miScores", 0, t), Takes.NOMINAL),
-    Peer("gini", "praznik", LABELS, lambda t: _run("imScores", 0, t), Takes.NOMINAL),
+    Peer("gini", "praznik", LABELS, lambda t: _run("impScores", 0, t), Takes.NOMINAL),
 ]

@@ -30,7 +30,7 @@ from winnowlab.core import forks
 
 # Caps count the job's own CPU time, so that neither other work nor a slow page fault can make it hit one.
 TIMER, ALARM = signal.ITIMER_VIRTUAL, signal.SIGVTALRM
-_SECONDS_UNTIL_STUCK = 900
+_SECONDS_UNTIL_STUCK, _MOST_MEGABYTES = 900, 4000
 # The first run in a fork also copies the pages that it writes to, which tells only on a short job.
 _SECONDS_OF_REPEATS, _SECONDS_FOR_ONE_RUN = 0.03, 0.1
 # A virtual machine can take 30 times as long over memory that its host took back. Such a run is repeated.
@@ -105,6 +105,8 @@ def _in_child(
 ) -> tuple[Outcome, list[str], list[tuple[str, str, Any]]]:
     warnings.simplefilter("ignore")
     forks._deputy = None  # The parent has imported Polars, but never started its threads.
+    most = int((_memory("VmData") + _MOST_MEGABYTES) * 1e6)
+    resource.setrlimit(resource.RLIMIT_DATA, (most, most))
     signal.alarm(_SECONDS_UNTIL_STUCK)
     logging.disable(logging.WARNING)
     had, timer = set(sys.modules), _Timer()

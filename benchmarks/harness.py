@@ -35,6 +35,7 @@ class Result(NamedTuple):
     data: str
     ours: str
     peer: str
+    theirs: str
     figure: str
     target: str
     met: bool
@@ -54,9 +55,7 @@ def race(work: str, data: str, ours: float, peer_name: str, peer: float, at_leas
     """Our seconds beside a peer's, against the ratio that we aim for."""
     ratio = peer / ours
     figure = f"{ratio:,.0f}x" if ratio >= 20 else f"{ratio:.3g}x"
-    return Result(
-        work, data, duration(ours), f"{peer_name} {duration(peer)}", figure, f"{at_least:.3g}x", ratio >= at_least
-    )
+    return Result(work, data, duration(ours), peer_name, duration(peer), figure, f"{at_least:.3g}x", ratio >= at_least)
 
 
 def on_two_threads(work: str, data: str, job: Callable[[int], np.ndarray]) -> Result:
@@ -74,7 +73,7 @@ def on_two_threads(work: str, data: str, job: Callable[[int], np.ndarray]) -> Re
 def limit(work: str, data: str, value: float, unit: str, under: float) -> Result:
     """A figure of ours against its ceiling."""
     figure = f"{value:,.0f} {unit}" if value >= 100 else f"{value:.3g} {unit}"
-    return Result(work, data, "", "", figure, f"under {under:,g} {unit}", value < under)
+    return Result(work, data, "", "", "", figure, f"under {under:,g} {unit}", value < under)
 
 
 def require_same_work(same: bool | np.bool_, what: str) -> None:

@@ -19,13 +19,12 @@ from threadpoolctl import threadpool_limits
 
 import winnowlab as wl
 from benchmarks.harness import ROOT
+from benchmarks.pages import rewrite
 from benchmarks.quality_checks import checks
 from benchmarks.quality_peers import PEERS, Peer
 from benchmarks.quality_tasks import TASKS, Select, judge, splits_of, task
 
 _CACHE = ROOT / ".quality_cache"
-_PAGE = ROOT / "docs" / "quality.md"
-_BETWEEN_MARKERS = re.compile(r"(?<=<!-- results -->\n).*(?=<!-- end of results -->)", re.DOTALL)
 _OURS = "**winnowlab `auto`**"
 
 
@@ -91,8 +90,8 @@ def main() -> None:
     results[_OURS] = [averaged([measure(auto, name, split) for split in splits[name]]) for name in TASKS]
     known = ["\nWhere the right answer is known:\n", "| Table | Found |", "| --- | --- |"]
     known += [f"| {name} | {found} |" for name, found in checks()]
-    text = "\n".join([*tables(results, n_splits), *known]) + "\n"
-    _PAGE.write_text(_BETWEEN_MARKERS.sub(lambda _: text, _PAGE.read_text()))
+    text = "\n".join([*tables(results, n_splits), *known])
+    rewrite("quality.md", "results", text)
     print(text)
 
 

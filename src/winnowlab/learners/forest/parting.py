@@ -4,7 +4,7 @@ import numpy as np
 
 from winnowlab.core.arrays import Indices
 from winnowlab.core.jit import helper
-from winnowlab.data.codes import column_levels
+from winnowlab.data.codes import column_levels, midpoint
 from winnowlab.data.matrix import Matrix, stored_cells
 from winnowlab.learners.forest.buckets import find_stored, mark_places
 from winnowlab.learners.forest.state import Cut, Training, Work
@@ -49,9 +49,7 @@ def _threshold(training: Training, cut: Cut) -> float:
     levels = column_levels(training.codes, cut.column)
     if cut.above == len(levels):
         return np.inf
-    low, high = float(levels[cut.below]), float(levels[cut.above])
-    middle = low / 2 + high / 2
-    return middle if low <= middle < high else low
+    return midpoint(float(levels[cut.below]), float(levels[cut.above]))
 
 
 @helper

@@ -40,6 +40,7 @@ class Orders:
         self.first_importances: Floats | None = None
 
     def named(self, name: str) -> Ints:
+        """Each of `ORDERS` is a property below."""
         return np.asarray(getattr(self, name))
 
     @functools.cached_property

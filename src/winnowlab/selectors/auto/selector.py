@@ -14,8 +14,8 @@ from winnowlab.data.copies import with_copies_grouped
 from winnowlab.data.dataset import Dataset
 from winnowlab.data.repeats import first_equal_columns
 from winnowlab.searches.budget import BudgetSpent
-from winnowlab.selectors.auto.evidence import Evidence
 from winnowlab.selectors.auto.orders import ORDERS, Orders
+from winnowlab.selectors.auto.reach import Reach
 from winnowlab.selectors.auto.sample import sampled
 from winnowlab.selectors.auto.size import best_size
 from winnowlab.selectors.base import FORCED, Choice, SelectionMethod, SizeCurve, forced_columns
@@ -108,17 +108,17 @@ class _Run:
             return _Decision(_USUAL_ORDER, self._most, TOO_FEW_ROWS)
         decision = self._by_first_forest()
         with contextlib.suppress(BudgetSpent):
-            evidence = self._evidence(_USUAL_ORDER)
+            reach = self._reach(_USUAL_ORDER)
             why = "those that beat shuffled copies of the columns, as the budget left no time to cross-validate"
-            decision = _Decision(_USUAL_ORDER, max(evidence.likely, self._fewest), why)
-            tried = self._try(_USUAL_ORDER, self._sizes(evidence))
+            decision = _Decision(_USUAL_ORDER, max(reach.likely, self._fewest), why)
+            tried = self._try(_USUAL_ORDER, self._sizes(reach))
             if verdict := size_without_signal(self._trials, tried, self._fewest, self._most, self._context.seed):
                 return _Decision(_USUAL_ORDER, *verdict, tried.curve(self._trials.sign))
-            decision = self._decide(_USUAL_ORDER, tried, evidence)
+            decision = self._decide(_USUAL_ORDER, tried, reach)
             places = np.unique(tried.sizes.searchsorted([decision.size // 2, decision.size]))
             if (name := self._best_order(tried, places.tolist())) != _USUAL_ORDER:
-                evidence = self._evidence(name)
-                decision = self._decide(name, self._try(name, self._sizes(evidence)), evidence)
+                reach = self._reach(name)
+                decision = self._decide(name, self._try(name, self._sizes(reach)), reach)
         return decision
 
     def _orders(self, data: Dataset, context: Context) -> Orders:
@@ -132,17 +132,17 @@ class _Run:
         why = "those that stand out in one forest, as the budget left no time for more"
         return _Decision(_USUAL_ORDER, max(count, self._fewest), why)
 
-    def _evidence(self, name: str) -> Evidence:
+    def _reach(self, name: str) -> Reach:
         self._trials.check_time()
-        evidence = Evidence.of(self._data, name, self.forced, self._context.seed, self._deadline)
+        reach = Reach.of(self._data, name, self.forced, self._context.seed, self._deadline)
         self._trials.check_time()
-        return evidence
+        return reach
 
-    def _sizes(self, evidence: Evidence) -> Ints:
+    def _sizes(self, reach: Reach) -> Ints:
         fewest = max(self._fewest, 1)
-        sizes = np.union1d(candidate_sizes(fewest, self._most), np.clip(evidence.sure, fewest, self._most))
+        sizes = np.union1d(candidate_sizes(fewest, self._most), np.clip(reach.sure, fewest, self._most))
         is_near_all = (sizes > (1 - _LEAST_SAVING) * self._most) & (sizes < self._most)
-        return sizes[~is_near_all] if evidence.sure >= self._most else sizes
+        return sizes[~is_near_all] if reach.sure >= self._most else sizes
 
     def _try(self, name: str, sizes: Ints) -> Tried:
         def every_order(train: Dataset, inner: Context) -> dict[str, Ints]:
@@ -162,5 +162,5 @@ class _Run:
                 best, best_scores = name, scores
         return best
 
-    def _decide(self, name: str, tried: Tried, evidence: Evidence) -> _Decision:
-        return _Decision(name, *best_size(tried, evidence, self._data.n_rows), tried.curve(self._trials.sign))
+    def _decide(self, name: str, tried: Tried, reach: Reach) -> _Decision:
+        return _Decision(name, *best_size(tried, reach, self._data.n_rows), tried.curve(self._trials.sign))

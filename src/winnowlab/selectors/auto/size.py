@@ -3,7 +3,7 @@
 import numpy as np
 
 from winnowlab.core.arrays import Floats, Ints
-from winnowlab.selectors.auto.evidence import Evidence
+from winnowlab.selectors.auto.reach import Reach
 from winnowlab.selectors.cv_size import Tried, standard_errors
 
 # In standard errors over the folds.
@@ -16,15 +16,15 @@ _ROUGH_ROWS = 300
 _BLIND_ROWS = 150
 
 
-def best_size(tried: Tried, evidence: Evidence, n_rows: int) -> tuple[int, str]:
+def best_size(tried: Tried, reach: Reach, n_rows: int) -> tuple[int, str]:
     """The size that is worth most, and why. One that reaches down among the shadows must be clearly so."""
     sizes = tried.sizes
-    if evidence.likely < _HANDFUL:
-        likely, lead = min(evidence.likely, evidence.sure + _PAST_THE_SURE), _CLEAR
+    if reach.likely < _HANDFUL:
+        likely, lead = min(reach.likely, reach.sure + _PAST_THE_SURE), _CLEAR
     else:
-        likely, lead = evidence.likely, _SLIGHT
+        likely, lead = reach.likely, _SLIGHT
         tried = tried._replace(scores=_smoothed(tried.scores, sizes, min(_ROUGH_ROWS / n_rows, 1)))
-    worth = np.where(sizes >= min(evidence.sure * min(_BLIND_ROWS / n_rows, 1), sizes[-1]), tried.worth, -np.inf)
+    worth = np.where(sizes >= min(reach.sure * min(_BLIND_ROWS / n_rows, 1), sizes[-1]), tried.worth, -np.inf)
     is_likely = sizes <= max(likely, sizes[np.isfinite(worth)][0])
     safe = np.where(is_likely, worth, -np.inf).argmax()
     is_clear = worth - worth[safe] > lead * standard_errors(tried.scores - tried.scores[safe])

@@ -15,12 +15,12 @@ _MOST_SHADOWS_EACH, _SHADOWS = 3, 400
 _MOST_NOISE = 0.4
 
 
-class Evidence(NamedTuple):
+class Reach(NamedTuple):
     sure: int  # how many columns come before the first shadow
     likely: int  # the most columns of which, even with bad luck, well under half are noise
 
     @classmethod
-    def of(cls, data: Dataset, order_name: str, forced: Ints, seed: int, deadline: float) -> "Evidence":
+    def of(cls, data: Dataset, order_name: str, forced: Ints, seed: int, deadline: float) -> "Reach":
         """Above any place in the order there are about as many columns of noise as shadows of one copy of the table."""
         varying = np.flatnonzero(~data.constant)
         n_each = min(max(_SHADOWS // len(varying), 1), _MOST_SHADOWS_EACH)

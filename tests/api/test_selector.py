@@ -7,6 +7,7 @@ import pytest
 import sklearn
 from sklearn.datasets import load_wine
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import accuracy_score, make_scorer
 from sklearn.model_selection import GridSearchCV, GroupKFold, cross_validate
 from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
@@ -65,10 +66,10 @@ def test_groups_and_weights_arrive_by_metadata_routing():
     with sklearn.config_context(enable_metadata_routing=True):
         selector = wl.Selector("info_gain", k=3).set_fit_request(groups=True, sample_weight=True)
         pipeline = make_pipeline(selector, GaussianNB().set_fit_request(sample_weight=False))
-        pipeline[-1].set_score_request(sample_weight=False)
+        scorer = make_scorer(accuracy_score).set_score_request(sample_weight=False)
         params = {"groups": groups, "sample_weight": weights}
         found = cross_validate(
-            pipeline, X, y, cv=GroupKFold(3), params=params, return_estimator=True, return_indices=True
+            pipeline, X, y, cv=GroupKFold(3), params=params, scoring=scorer, return_estimator=True, return_indices=True
         )
     train = found["indices"]["train"][0]
     expected = wl.rank(X[train], "info_gain", target=y[train], weights=weights[train]).scores

@@ -16,6 +16,7 @@ from winnowlab.learners.linear.algebra import LEAST_PIVOT, combine, dot, gram, p
 # With more columns, a search meets too few of their pairs for a table of all to pay.
 _MOST_TABULATED = 256
 _LARGEST_SIDE = 5000  # of a matrix that is solved whole: 200 MB
+_SMALL_SIDE, _STEPS_TO_ITERATE, _FAIR_PENALTY = 500, 10_000, 0.5
 
 
 class Problem(NamedTuple):
@@ -180,11 +181,17 @@ def fit_coefficients(problem: Problem, encoding: Encoding) -> Floats:
         return np.empty((0, len(problem.means)))
     columns = Standardised.of(problem.train, encoding, problem.row_scales)
     targets, n_rows = problem.targets.T, problem.train.n_rows
-    if min(n_rows, columns.n_outputs) > _LARGEST_SIDE:
+    if _iterating_pays(problem, min(n_rows, columns.n_outputs)):
         return np.column_stack([_iterate(columns, target, problem.penalty) for target in problem.targets])
     if n_rows < columns.n_outputs:
         return columns.combine_rows(_solve_whole(columns.row_products(), problem.penalty, targets))
     return _solve_whole(columns.products(columns), problem.penalty, columns.combine_rows(targets))
+
+
+def _iterating_pays(problem: Problem, side: int) -> bool:
+    """Solving whole takes the side's cube. Iteration visits only cells that are not 0, but needs a fair penalty."""
+    visits = np.count_nonzero(problem.train.values.cells) * len(problem.targets) * _STEPS_TO_ITERATE
+    return bool(side > _LARGEST_SIDE or (side > _SMALL_SIDE and problem.penalty > _FAIR_PENALTY and visits < side**3))
 
 
 def _solve_whole(products: Floats, penalty: float, right: Floats) -> Floats:

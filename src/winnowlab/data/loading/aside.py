@@ -133,6 +133,9 @@ def _is_coded_date(values: Floats) -> bool:
 
 
 def _identifies(column: Column) -> bool:
+    has_few_labels = column.has_labels and len(column.type.labels) < min(_MANY_CODES, 0.9 * len(column.known))
+    if has_few_labels and not is_named_as_id(column):  # Most nominal columns end here, without a sort.
+        return False
     known, words = column.identities, _words(column)
     counts = np.unique(known, return_counts=True)[1]
     count, share = len(counts), len(counts) / len(known)

@@ -126,7 +126,7 @@ def _best_run(job: Callable[[], Any], cap: float, timer: _Timer, may_give_up: bo
     times: list[float] = []
     megabytes, before = None, _memory("VmRSS")
     is_doubtful = False
-    while is_doubtful or sum(times) < (_SECONDS_FOR_ONE_RUN if len(times) < 2 else _SECONDS_OF_REPEATS):
+    while is_doubtful or (sum(times[:1]) < _SECONDS_FOR_ONE_RUN and sum(times[1:]) < _SECONDS_OF_REPEATS):
         loaded, result = (len(sys.modules), timer.n_pauses), None
         signal.setitimer(TIMER, cap)
         in_system, start = os.times().system, _now()

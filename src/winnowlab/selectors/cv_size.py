@@ -15,8 +15,8 @@ from winnowlab.validation.context import Context
 
 TOO_FEW_ROWS = "there are too few rows to tell which can go"
 _SMALL_SIZES = (1, 2, 3, 4, 5, 6, 8, 10, 13, 16, 24, 32, 48)
-# Twice the columns must add this share of the best score's lead over no columns: 0.002 on an AUC of 1.
-_PRICE_OF_DOUBLING = 0.004
+# Twice the columns must add this share of the best score's lead over no columns: 0.001 on an AUC of 0.9.
+_PRICE_OF_DOUBLING = 0.0025
 
 
 class Tried(NamedTuple):

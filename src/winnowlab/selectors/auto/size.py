@@ -10,21 +10,20 @@ from winnowlab.selectors.cv_size import Tried, standard_errors
 _SLIGHT, _CLEAR = 1.0, 3.0
 # With fewer likely columns than this, the signal lies in a handful, and what follows the sure ones is mostly noise.
 _HANDFUL, _PAST_THE_SURE = 20, 2
-# On up to so many rows the curve is smoothed over a whole doubling of the size, and on more rows over less.
-_ROUGH_ROWS = 300
-# On up to so many rows, folds are too small to overrule the shadows. On more, they may drop ever more sure columns.
-_BLIND_ROWS = 150
+# On up to so many rows the folds are too small to overrule the shadows, and their curve is smoothed over one or two
+# doublings of the size. On more rows they are trusted ever more, and twice as soon where only a handful matter.
+_FEW_ROWS = 400
 
 
 def best_size(tried: Tried, reach: Reach, n_rows: int) -> tuple[int, str]:
     """The size that is worth most, and why. One that reaches down among the shadows must be clearly so."""
-    sizes = tried.sizes
+    sizes, distrust = tried.sizes, _FEW_ROWS / n_rows
     if reach.likely < _HANDFUL:
-        likely, lead = min(reach.likely, reach.sure + _PAST_THE_SURE), _CLEAR
+        likely, lead, distrust = min(reach.likely, reach.sure + _PAST_THE_SURE), _CLEAR, distrust / 2
     else:
         likely, lead = reach.likely, _SLIGHT
-        tried = tried._replace(scores=_smoothed(tried.scores, sizes, min(_ROUGH_ROWS / n_rows, 1)))
-    worth = np.where(sizes >= min(reach.sure * min(_BLIND_ROWS / n_rows, 1), sizes[-1]), tried.worth, -np.inf)
+        tried = tried._replace(scores=_smoothed(tried.scores, sizes, min(distrust, 2)))
+    worth = np.where(sizes >= min(reach.sure * min(distrust, 1), sizes[-1]), tried.worth, -np.inf)
     is_likely = sizes <= max(likely, sizes[np.isfinite(worth)][0])
     safe = np.where(is_likely, worth, -np.inf).argmax()
     is_clear = worth - worth[safe] > lead * standard_errors(tried.scores - tried.scores[safe])
@@ -39,11 +38,9 @@ def best_size(tried: Tried, reach: Reach, n_rows: int) -> tuple[int, str]:
 
 
 def _smoothed(scores: Floats, sizes: Ints, doublings: float) -> Floats:
-    """Each fold's curve by local lines, lest one lucky size win. A bend that all folds show stays."""
+    """Each fold's curve by local lines, lest one lucky size win."""
     offsets = np.log2(sizes) - np.log2(sizes)[:, np.newaxis]
     weights = np.exp(-0.5 * (offsets / doublings) ** 2)
     weights *= (weights * offsets**2).sum(1, keepdims=True) - offsets * (weights * offsets).sum(1, keepdims=True)
     weights += 1e-9 * np.eye(len(sizes))  # A size without near ones stays as it is.
-    smooth = weights / weights.sum(1, keepdims=True) @ scores
-    is_real = np.abs((scores - smooth).mean(axis=1)) > _CLEAR * standard_errors(scores - smooth)
-    return np.where(is_real[:, np.newaxis], scores, smooth)
+    return np.asarray(weights / weights.sum(1, keepdims=True) @ scores)

@@ -108,7 +108,10 @@ def _rising(columns: Floats) -> Ints:
 
 @kernel
 def _pack(columns: Floats, mask: int, keys: Ints) -> None:
-    """Floats compare as their bits do, once the negative ones are mirrored."""
+    """Each value as a whole number that sorts as it does, with its position in the last bits.
+
+    Floats compare as their bits do, once the negative ones are mirrored.
+    """
     for column in range(len(columns)):
         for position in range(columns.shape[1]):
             value = columns[column, position]

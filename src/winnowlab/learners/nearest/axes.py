@@ -95,6 +95,7 @@ def _extremes(values: Matrix) -> tuple[Floats, Floats, Flags]:
 
 @kernel
 def _find_extremes(values: Matrix, start: int, stop: int, lows: Floats, highs: Floats, has_missing: Flags) -> None:
+    """Each column's least and greatest value and whether it has a gap, in one pass that selects and never branches."""
     for column in range(start, stop):
         cells = stored_cells(values, column)
         low, high = (0.0, 0.0) if len(cells) < values.n_rows else (np.inf, -np.inf)
@@ -107,7 +108,7 @@ def _find_extremes(values: Matrix, start: int, stop: int, lows: Floats, highs: F
 
 @kernel
 def _standardise(values: Matrix, axes: Axes, column: Floats, means: Floats) -> None:
-    """Starting from range axes, no sum overflows or cancels."""
+    """Rescale range axes to a variance of 1, and find the means. Within a range of 1, no sum overflows or cancels."""
     for number in range(len(axes)):
         axis = axes[number]
         if axis["nominal"]:

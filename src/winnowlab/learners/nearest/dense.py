@@ -32,7 +32,10 @@ def dense_points(columns: Floats, axes: Axes, rows: Indices) -> DensePoints:
 
 @kernel
 def place(columns: Floats, chosen: Indices, rows: Indices, start: int, stop: int, points: DensePoints) -> None:
-    """Fill some tiles, and their rows of the table. Axis i comes from the column `chosen[i]`."""
+    """Fill some tiles, and their rows of the table. Axis i comes from the column `chosen[i]`.
+
+    A tile keeps an axis of its 32 rows side by side, so that one load serves them all.
+    """
     for tile in range(start, stop):
         members = rows[tile * WIDTH : (tile + 1) * WIDTH]
         table = points.table[tile * WIDTH :]
@@ -55,7 +58,7 @@ def manhattan_table(points: DensePoints) -> Singles:
 
 @kernel
 def _tabulate(points: DensePoints, own: int, axes: Indices, stride: int, table: Singles) -> None:
-    """The blocks between one tile and those up to it, and their mirror images."""
+    """The estimates between one tile and those up to it, four queries at a time. Their mirror images are copied."""
     last = len(points.table) - 1
     for tile in range(0, own + 1, WIDTH):
         for first in range(own, own + WIDTH, 4):

@@ -32,6 +32,7 @@ def sparse_points(values: Matrix, axes: Axes, squared: bool) -> SparsePoints:
 
 @kernel
 def _scale(values: Matrix, axes: Axes, squared: bool, from_zero: Floats) -> None:
+    """Scale the stored cells, and sum each row's distance from zero, so that pairs need only the columns they share."""
     for axis in range(len(axes)):
         cells, rows = stored_cells(values, axis), stored_rows(values, axis)
         for place in range(len(cells)):

@@ -24,7 +24,10 @@ class Voters(NamedTuple):
 def vote_sparse(
     points: SparsePoints, voters: Voters, first: int, sums: Floats, estimates: Singles, found: Shortlist, votes: Floats
 ) -> None:
-    """Add to `votes`, on all axes, for the points from `first` on. The voters are the first points."""
+    """Add to `votes`, on all axes, for the points from `first` on. The voters are the first points.
+
+    Estimates make a shortlist, so exact distances are needed only for the close calls.
+    """
     for row in range(len(votes)):
         slack = estimate_sparse(points, first + row, True, sums, estimates)
         count = shortlist(estimates, 0, len(sums), voters.k, slack, found)

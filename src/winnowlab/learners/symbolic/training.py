@@ -40,6 +40,7 @@ def whole_column(codes: Codes, column: int, spare: Indices) -> Indices:
 
 @kernel
 def _find_first_rows(codes: Codes, columns: Ints, spare: Indices, first_rows: Indices) -> None:
+    """The first row of each label. Walking backwards, the last write wins, so nothing is compared."""
     for column in columns:
         cells = whole_column(codes, column, spare)
         for row in range(len(cells) - 1, -1, -1):

@@ -65,6 +65,7 @@ class Tiles(NamedTuple):
 
 @kernel
 def _fill(columns: Floats, tiles: Tiles) -> None:
+    """Scale the columns into tiles, and sum each row over the plain axes once, so that a pair needs only its minima."""
     for number, axis in enumerate(tiles.axes):
         origin, scale, is_plain = axis["origin"], axis["scale"], axis["plain"]
         for first in range(0, columns.shape[1], WIDTH):
@@ -118,7 +119,10 @@ def _add_distances(tiles: Tiles, own: int, other: int, start: int, end: int, sum
 
 @kernel
 def _measure(tiles: Tiles, first: int, last: int, is_triangle: bool, lines: Floats, stride: int) -> None:
-    """Four rows' distances to a tile stay in registers. Runs of plain axes get a loop without branches."""
+    """Distances from a run's rows, tile by tile.
+
+    Four rows' distances to a tile stay in registers. Runs of plain axes get a loop without branches.
+    """
     for own in range(first, last, WIDTH):
         for other in range(0, own + 1 if is_triangle else len(tiles.row_sums), WIDTH):
             _measure_tiles(tiles, own, other, lines[(own - first) * stride + other :], stride)
@@ -162,7 +166,10 @@ def _add_pulled(
 def _add_pairs(
     tiles: Tiles, first: int, last: int, is_triangle: bool, lines: Floats, stride: int, by_lane: Floats, sums: Floats
 ) -> None:
-    """A third of all pairs are near, so it is quicker to weigh every pair, in registers, than to list those."""
+    """Add each axis's pulled differences over a run's pairs.
+
+    A third of all pairs are near, so it is quicker to weigh every pair, in registers, than to list those.
+    """
     for start in range(0, len(sums), _AXES_AT_ONCE):
         end = min(start + _AXES_AT_ONCE, len(sums))
         for own in range(first, last, WIDTH):

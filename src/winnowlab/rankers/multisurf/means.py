@@ -114,7 +114,7 @@ def _keep_pulls(rows: Rows, run: Run, n_queries: int, lines: Floats, by_row: Flo
 
 @kernel
 def _mirror(table: Floats, first: int, last: int) -> None:
-    """Copy some tiles' lines, left of the diagonal, to above it."""
+    """Copy some tiles' lines, left of the diagonal, to above it: 32 at a time, which stay in the cache."""
     for own in range(first, last, WIDTH):
         for row in range(own):
             mirrored = table[row][own : own + WIDTH]
@@ -124,7 +124,7 @@ def _mirror(table: Floats, first: int, last: int) -> None:
 
 @kernel
 def _fold(table: Floats, first: int, last: int) -> None:
-    """Add what lies above the diagonal to some tiles' lines."""
+    """Add what lies above the diagonal to some tiles' lines, so that each pair is weighed once and not twice."""
     for own in range(first, last, WIDTH):
         for row in range(own):
             mirrored = table[row][own : own + WIDTH]

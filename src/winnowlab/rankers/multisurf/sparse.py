@@ -31,6 +31,7 @@ class SparseRows(NamedTuple):
 
 @kernel
 def _measure(points: SparsePoints, first: int, lines: Floats, unused: Singles) -> None:
+    """Each query's distances to all rows, from only the columns in which it has a cell."""
     for place in range(len(lines)):
         estimate_sparse(points, first + place, False, lines[place][: len(unused)], unused)
 

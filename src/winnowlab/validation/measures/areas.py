@@ -48,7 +48,10 @@ def _sorted_with_weights(keys: Words, weights: Floats) -> tuple[Words, Floats]:
 
 @kernel
 def _pack(bits: Words, y: Indices, weights: Floats, label: int, keys: Words) -> bool:
-    """Shift out the sign, and put in whether the row is of the class. Returns whether all weights are equal."""
+    """Keys that a plain sort orders: each score's bits, with the sign shifted out and the row's class put in.
+
+    Returns whether all weights are equal.
+    """
     for model in range(len(keys)):
         for row in range(len(y)):
             keys[model, row] = (bits[model, row] << _ONE) | np.uint64(y[row] == label)

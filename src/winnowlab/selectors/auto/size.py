@@ -41,10 +41,10 @@ def best_size(tried: Tried, reach: Reach, n_rows: int) -> tuple[int, str]:
 
 
 def _smoothed(scores: Floats, sizes: Ints, doublings: float) -> Floats:
-    """Each fold's curve by local lines, lest one lucky size win."""
+    """Each fold's curve by local lines, lest one lucky size win. None passes a size that is best in every fold."""
     offsets = np.log2(sizes) - np.log2(sizes)[:, np.newaxis]
     weights = np.exp(-0.5 * (offsets / doublings) ** 2)
     weights *= (weights * offsets**2).sum(1, keepdims=True) - offsets * (weights * offsets).sum(1, keepdims=True)
     weights += 1e-9 * np.eye(len(sizes))  # A size without near ones stays as it is.
-    # Lines overshoot where a curve turns flat.
-    return np.asarray(np.minimum(weights / weights.sum(1, keepdims=True) @ scores, scores.max(axis=0)))
+    smooth = np.minimum(weights / weights.sum(1, keepdims=True) @ scores, best := scores.max(axis=0))
+    return np.where((scores == best).all(axis=1, keepdims=True), scores, smooth)

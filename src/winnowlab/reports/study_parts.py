@@ -30,6 +30,8 @@ def with_study_parts(page: Page, summary: Summary) -> Page:
         table = Table("verdicts", "What each curve says", "", lambda: verdict_grid(summary))
         sections[:0] = [Section("Diagnoses", [table]), *(_diagnosis_section(one, summary) for one in summary.diagnoses)]
         verdicts.insert(0, _verdicts_sentence(summary))
+        if all(len(collection.methods) == 1 for collection in summary.collections):
+            page = page._replace(conclusions=())  # Nothing was compared.
     return page._replace(conclusions=[*verdicts, *page.conclusions, *sentences], sections=[*sections, *page.sections])
 
 

@@ -36,10 +36,11 @@ def _findings(experiment: Experiment, store: Store) -> Iterator[Findings]:
     if (ranker := experiment.diagnosed_by) is None:
         return
     splits = [split.digest for split in experiment.splits()]
+    # Findings that another version stored with other fields cannot be read, so they are made anew.
+    fields = [field.name for field in dataclasses.fields(Findings)]
     for learner in experiment.learners:
-        key = digest(
-            experiment.context_digest, *splits, method_digest(ranker), method_digest(learner), experiment.sizes
-        )
+        methods = method_digest(ranker), method_digest(learner)
+        key = digest(experiment.context_digest, *splits, *methods, experiment.sizes, fields)
         if (text := store.diagnosis(key)) is None:
             context = dataclasses.replace(experiment.context, learner=learner)
             found = diagnose_data(

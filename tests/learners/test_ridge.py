@@ -23,7 +23,8 @@ def theirs(train, test, alpha):
     known, asked = (Encoding.fit(train).columns(data.values, standardise=False).T for data in (train, test))
     scaler = StandardScaler().fit(known, sample_weight=train.weights)
     model = (TheirRidge if train.target.numeric else RidgeClassifier)(alpha)
-    model.fit(scaler.transform(known), train.actual, sample_weight=train.weights)
+    # scikit-learn 1.8 writes its -1 into the classes' own type, which is unsigned.
+    model.fit(scaler.transform(known), train.actual.astype(float), sample_weight=train.weights)
     if train.target.numeric:
         return model.predict(scaler.transform(asked))[:, None]
     return shares_of_margins(model.decision_function(scaler.transform(asked)).reshape(test.n_rows, -1))

@@ -1,6 +1,7 @@
 """The forest: 100 trees under 10-fold cross-validation, each side with its defaults and on the same folds.
 
-Our time is that of `wl.evaluate` from the arrays, with every sort and copy. The mean AUCs must agree.
+Our time is that of `wl.evaluate` from the arrays, with every sort and copy. The mean AUCs must agree; on a
+small table, where one forest's is largely luck, their means over several seeds.
 """
 
 from collections.abc import Iterator
@@ -30,16 +31,21 @@ def run() -> Iterator[Result]:
 
 def _beside_peers(name: str, X: np.ndarray, y: np.ndarray) -> Iterator[Result]:
     splits = make_splits(wl.read(X, target=y), 10)
+    folds = np.empty(len(X), np.int64)
+    for number, split in enumerate(splits):
+        folds[split.test] = number
 
-    def cross_validate(forest: Any) -> float:
-        models = (forest(n_jobs=1, random_state=0).fit(X[split.train], y[split.train]) for split in splits)
+    def cross_validate(forest: Any, seed: int = 0) -> float:
+        models = (forest(n_jobs=1, random_state=seed).fit(X[split.train], y[split.train]) for split in splits)
         scores = (model.predict_proba(X[split.test])[:, 1] for model, split in zip(models, splits, strict=True))
         return float(np.mean([roc_auc_score(y[split.test], s) for split, s in zip(splits, scores, strict=True)]))
 
     for peer_name, (forest, at_least) in _PEERS.items():
         ours, peer = timed(lambda: _ours(X, y)), timed(lambda forest=forest: cross_validate(forest))
-        aucs = f"AUCs of {ours.result.mean():.3f} and {peer.result:.3f}"
-        require_same_work(abs(ours.result.mean() - peer.result) < 0.04, aucs)
+        seeds = range(1, 8 if len(X) < 1000 else 1)
+        our_auc = np.mean([ours.result, *(wl.evaluate(X, "all", target=y, folds=folds, seed=s).scores for s in seeds)])
+        their_auc = np.mean([peer.result, *(cross_validate(forest, seed) for seed in seeds)])
+        require_same_work(abs(our_auc - their_auc) < 0.04, f"AUCs of {our_auc:.3f} and {their_auc:.3f}")
         yield race("forest, 10 folds", name, ours.seconds, peer_name, peer.seconds, at_least)
     yield on_two_threads("forest, 10 folds", name, lambda jobs: _ours(X, y, jobs))
 

@@ -1,6 +1,7 @@
 """Reading files: from a path to a Dataset, against the time that a peer takes for its own table.
 
-CSV: numbers of four decimals and a column of labels, beside `polars.read_csv` with its defaults. ARFF: the NASA set
+CSV: numbers of four decimals and a column of labels, beside `polars.read_csv` with its defaults, both parsing on
+every core. ARFF: the NASA set
 PC4, and made-up files with short numbers, with 17-digit numbers and with quoted labels, beside SciPy's and
 liac-arff's readers. Every cell that a peer read is compared with ours. Growth is measured in new processes,
 as a repeated small read would reuse memory that a large one must fetch from the system: the best time of three,
@@ -16,6 +17,7 @@ from pathlib import Path
 
 import numpy as np
 
+import winnowlab as wl
 from benchmarks.harness import DATA, ROOT, Result, clock, limit, peak_megabytes, race, require_same_work, timed
 from winnowlab.data.dataset import Dataset
 from winnowlab.data.loading.load import load
@@ -48,7 +50,7 @@ def time_reading(warm_up: str, path: str) -> None:
 
 
 def _read(path: Path) -> Dataset:
-    return load(path, target="class")
+    return wl.read(path, target="class")
 
 
 def _race_csv(path: Path, shape: tuple[int, int]) -> Result:
@@ -56,7 +58,8 @@ def _race_csv(path: Path, shape: tuple[int, int]) -> Result:
 
     _read(path)  # Both sides start warm.
     pl.read_csv(path)
-    ours, peer = timed(lambda: _read(path)), timed(lambda: pl.read_csv(path))
+    turns = [(timed(lambda: _read(path)), timed(lambda: pl.read_csv(path))) for _ in range(3)]
+    ours, peer = (min(side, key=lambda one: one.seconds) for side in zip(*turns, strict=True))
     same = np.array_equal(ours.result.values.to_columns().T, peer.result.drop("class").to_numpy())
     require_same_work(same, "the cells of the CSV file")
     return race("Read CSV", _size(shape), ours.seconds, "Polars", peer.seconds, 0.5)

@@ -1,5 +1,6 @@
 """The `winnowlab` command. Commands import what they need only when they run, so `--help` is instant."""
 
+import gc
 import importlib
 import io
 import os
@@ -55,7 +56,11 @@ def run(arguments: Sequence[str]) -> int:
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # A pipe on Windows cannot hold every letter.
-    sys.exit(run(sys.argv[1:]))
+    # Imports make many objects that live to the end. Searching them for garbage, then and on exit, only takes time.
+    gc.set_threshold(50_000)
+    status = run(sys.argv[1:])
+    gc.freeze()
+    sys.exit(status)
 
 
 def _fail(message: str, status: int) -> int:

@@ -18,9 +18,10 @@ def limited_blas(size: int) -> Iterator[None]:
     global _n_users
     with _turn:
         if not _n_users:
-            libraries = _libraries(len(sys.modules))
-            size = min([size, *(library.num_threads for library in libraries.lib_controllers)])
-            _restoring.enter_context(libraries.limit(limits=size))
+            for library in _libraries(len(sys.modules)):
+                if (own := library.num_threads) > size:
+                    library.set_num_threads(size)
+                    _restoring.callback(library.set_num_threads, own)
         _n_users += 1
     try:
         yield
@@ -36,4 +37,4 @@ def _libraries(_n_modules: int) -> Any:
     """Finding them takes longer than a small job does, so it is done again only after an import."""
     from threadpoolctl import ThreadpoolController
 
-    return ThreadpoolController().select(user_api="blas")
+    return ThreadpoolController().select(user_api="blas").lib_controllers

@@ -49,12 +49,12 @@ def read_tall(
     frame = reader.typed(head[named:-1], options)
     if frame is None or not reader.is_regular(frame, has_quotes):
         return None
-    numbers, is_plain = np.empty(frame.shape, order="F"), np.ones(frame.width, np.bool_)
+    columns, is_plain = frame.get_columns(), np.ones(frame.width, np.bool_)
     for position, column in enumerate(frame):
         if column.dtype == pl.String:
-            numbers[:, position], is_plain[position] = _numbers_of_text(column, options)
-        else:
-            np.concatenate([chunk.to_numpy() for chunk in column.get_chunks()], out=numbers[:, position])
+            found, is_plain[position] = _numbers_of_text(column, options)
+            columns[position] = pl.Series(column.name, found)
+    numbers = pl.DataFrame(columns).to_numpy(order="fortran", writable=True)
     table = text_table(source, head[0] if named else None, numbers, is_plain, reader.columns)
     return table.replace(line_of=lambda row: first_line + named + row)
 
@@ -123,6 +123,6 @@ class _Reader:
 def _numbers_of_text(column: pl.Series, options: ReadingOptions) -> tuple[Any, bool]:
     column = column.fill_null("")
     if not plain_numbers(column.head(100), options)[1].all():
-        return np.nan, False
+        return np.full(len(column), np.nan), False
     numbers, is_plain = plain_numbers(column, options)
     return numbers, bool(is_plain.all())

@@ -130,3 +130,10 @@ def test_sparse_rows_are_not_made_dense():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 400 * 50_000
+
+
+@pytest.mark.parametrize("decimals", [0, 6])
+def test_very_long_rows_which_are_all_about_equally_far_apart_get_their_true_neighbours(decimals):
+    X, y = np.random.default_rng(0).random((30, 5000)).round(decimals), np.arange(30) % 2
+    expected = relieff_by_row(X, y, (), np.ones(3)).mean(axis=0)
+    np.testing.assert_allclose(scores(ReliefF(neighbors=3), make_dataset(X, y)), expected, rtol=0, atol=1e-12)

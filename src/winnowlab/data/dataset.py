@@ -158,7 +158,7 @@ class Dataset(Replaceable):
         return views[make]
 
     def positions(self, names: Iterable[str]) -> Ints:
-        by_name = self.view(_positions_by_name)
+        by_name = self.view(_positions_by_name) if len(names) else {}
         try:
             return np.array([by_name[name] for name in names], np.int64)
         except KeyError as missing:

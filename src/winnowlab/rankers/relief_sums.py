@@ -12,6 +12,7 @@ from winnowlab.core.pool import parallel_map
 from winnowlab.data.dataset import Dataset
 from winnowlab.learners.nearest.axes import difference, relief_axes
 from winnowlab.learners.nearest.dense import (
+    AXES_IN_A_RUN,
     DensePoints,
     add_axes,
     dense_points,
@@ -183,7 +184,10 @@ def _estimate_dense(points: DensePoints, group: Ints, room: _Room) -> Slack:
             c, d = locate(points, group[min(first + 2, last)]), locate(points, group[min(first + 3, last)])
             sums = add_axes(points, tile, (a, b, c, d), room.axes, False, four_zeros())
             store_four(room.estimates, first * room.stride + tile, room.stride, sums)
-    return rounding_slack(len(points.axes), 1.0, False)
+    slack = rounding_slack(len(points.axes), 1.0, False)
+    if room.is_tabulated:
+        return Slack(min(slack.relative, rounding_slack(AXES_IN_A_RUN, 1.0, False).relative), 0.0, slack.absolute)
+    return slack
 
 
 @helper

@@ -12,6 +12,9 @@ from winnowlab.learners.nearest.axes import Axes, difference, position, term
 
 Four = tuple[Any, Any, Any, Any]
 
+# Long rows are all about equally far apart, so a table's estimates must not gather error with their length.
+AXES_IN_A_RUN = 128
+
 
 class DensePoints(NamedTuple):
     axes: Axes
@@ -62,12 +65,32 @@ def _tabulate(points: DensePoints, own: int, axes: Indices, stride: int, table: 
     last = len(points.table) - 1
     for tile in range(0, own + 1, WIDTH):
         for first in range(own, own + WIDTH, 4):
-            sums = add_axes(points, tile, locate_four(points, min(first, last), last), axes, False, four_zeros())
+            sums = _add_in_runs(points, tile, locate_four(points, min(first, last), last), axes)
             store_four(table, first * stride + tile, stride, sums)
         for row in range(tile, min(tile + WIDTH, own)):
             mirrored, column = table[row * stride + own :], table[own * stride + row :]
             for lane in range(WIDTH):
                 mirrored[lane] = column[np.uint64(lane * stride)]
+
+
+@helper
+def _add_in_runs(points: DensePoints, first: int, queries: Four, axes: Indices) -> Four:
+    """Manhattan estimates that err about as one run of axes does, as the runs are summed by Kahan's method."""
+    a, b, c, d = four_zeros()
+    over_a, over_b, over_c, over_d = four_zeros()
+    for start in range(0, len(axes), AXES_IN_A_RUN):
+        run = add_axes(points, first, queries, axes[start : start + AXES_IN_A_RUN], False, four_zeros())
+        (a, over_a), (b, over_b) = _compensated(a, over_a, run[0]), _compensated(b, over_b, run[1])
+        (c, over_c), (d, over_d) = _compensated(c, over_c, run[2]), _compensated(d, over_d, run[3])
+    return a, b, c, d
+
+
+@helper
+def _compensated(total: Lanes, excess: Lanes, added: Lanes) -> tuple[Lanes, Lanes]:
+    """The new total, and by how much rounding made it too large."""
+    added = added - excess
+    rounded = total + added
+    return rounded, (rounded - total) - added
 
 
 @helper

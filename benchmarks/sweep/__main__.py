@@ -33,6 +33,7 @@ def sweep(
     """
     # The libraries read these when they are imported. Numba's other threading layers do not survive a fork.
     os.environ.update(ONE_CORE, POLARS_MAX_THREADS="1", NUMBA_THREADING_LAYER="workqueue")
+    from benchmarks.pages import rewrite
     from benchmarks.sweep.jobs import INTERFACES
     from benchmarks.sweep.plan import Plan
     from benchmarks.sweep.record import Record
@@ -63,6 +64,8 @@ def sweep(
     (out / "cells.md").write_text(every_cell(record) + "\n")
     (out / "summary.md").write_text(summary(record) + "\n")
     print(summary(record))
+    if peers and not (methods or shapes or interfaces or os.environ.get("BENCH_CLOCK")):
+        rewrite("performance.md", "sweep", summary(record))
 
 
 if __name__ == "__main__":

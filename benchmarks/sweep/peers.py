@@ -140,7 +140,9 @@ def _svm(module: Any, t: Table) -> float:
 
 def _mlp(t: Table) -> float:
     kind = neural_network.MLPRegressor if t.numeric else neural_network.MLPClassifier
-    return _estimate(t, _standard(t), kind((32,), solver="lbfgs", alpha=1.0, max_iter=100, random_state=0))
+    return _estimate(
+        t, _standard(t), kind(hidden_layer_sizes=(32,), solver="lbfgs", alpha=1.0, max_iter=100, random_state=0)
+    )
 
 
 def _components(module: Any, t: Table) -> int:

@@ -158,9 +158,8 @@ class Dataset(Replaceable):
         return views[make]
 
     def positions(self, names: Iterable[str]) -> Ints:
-        by_name = self.view(_positions_by_name) if len(names) else {}
         try:
-            return np.array([by_name[name] for name in names], np.int64)
+            return np.array([self.view(_positions_by_name)[name] for name in names], np.int64)
         except KeyError as missing:
             raise unknown("column", missing.args[0], self.names) from None
 

@@ -21,11 +21,12 @@ class Svm(ScikitLearner, name="svm"):
         return Quadratic.of_distances(train, effort=5)
 
     def make(self, class_names: list[str]) -> Any:
-        from sklearn.svm import SVC
-
-        return SVC(C=self.c, kernel=self.kernel, gamma=self.gamma or "auto")
+        return self._machine(regresses=False)
 
     def make_regressor(self) -> Any:
-        from sklearn.svm import SVR
+        return self._machine(regresses=True)
 
-        return SVR(C=self.c, kernel=self.kernel, gamma=self.gamma or "auto")
+    def _machine(self, regresses: bool) -> Any:
+        from winnowlab.learners.kernel_machine import KernelMachine
+
+        return KernelMachine(self.kernel, self.c, self.gamma, regresses)

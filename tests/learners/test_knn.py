@@ -33,6 +33,18 @@ def test_dense_and_sparse_equal_the_obvious_version(seed):
         np.testing.assert_allclose(found, expected, rtol=0, atol=1e-14)
 
 
+@pytest.mark.parametrize(
+    ("n_train", "n_test", "n_columns"), [(37, 5, 300), (3, 270, 260), (300, 9, 400), (20, 9, 4200)]
+)
+@pytest.mark.parametrize("seed", range(6))
+def test_long_rows_equal_the_obvious_version(seed, n_train, n_test, n_columns):
+    X, y, nominal = awkward_table(seed, n_train + n_test, n_columns)
+    expected = knn_probabilities(X[:n_train], y[:n_train], X[n_train:], 1 + seed, 3, nominal)
+    with threads(1 + seed % 3):
+        found = Knn(k=1 + seed).predict(*split(make_dataset(X, y, nominal=nominal), n_train), 0)
+    np.testing.assert_allclose(found, expected, rtol=0, atol=1e-14)
+
+
 @pytest.mark.parametrize("seed", range(60))
 def test_moves_equal_refitting(seed):
     rng = np.random.default_rng(seed)

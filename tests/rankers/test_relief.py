@@ -9,6 +9,7 @@ from tests.support import WEKA_SETS, make_context, make_dataset, needs_shared, w
 from winnowlab.core.pool import threads
 from winnowlab.data.cells import Cells
 from winnowlab.data.matrix import Matrix
+from winnowlab.rankers import relief_sums
 from winnowlab.rankers.relief import Relief, ReliefF
 
 
@@ -113,8 +114,28 @@ def test_finds_the_two_columns_of_an_xor():
     assert set(ranking.order[:2]) == {3, 7}
 
 
-def test_threads_give_the_same_bits():
-    X, y, nominal = awkward_table(5, 900, 40)
+@pytest.mark.parametrize("seed", range(6))
+def test_a_table_of_several_bands_and_pairs_listed_in_rounds_lose_no_neighbour(seed, monkeypatch):
+    monkeypatch.setattr(relief_sums, "_MOST_PAIRS", 1000)
+    X, y, nominal = awkward_table(seed, 290, 100)
+    dense, sparse = (scores(ReliefF(neighbors=3), make_dataset(X, y, nominal=nominal, sparse=s)) for s in (False, True))
+    np.testing.assert_allclose(dense, relieff_by_row(X, y, nominal, np.ones(3)).mean(axis=0), rtol=0, atol=1e-12)
+    np.testing.assert_array_equal(sparse, dense)
+
+
+def test_long_rows_that_are_nearly_equal_keep_their_ties():
+    rng = np.random.default_rng(0)
+    X, y = np.tile(rng.integers(1, 10, 5000), (40, 1)), np.arange(40) % 2
+    for row in X:
+        row[rng.choice(5000, 3, replace=False)] += rng.choice([-1, 1], 3)
+    X[0], X[1] = 0, 10
+    expected = relieff_by_row(X / 10, y, (), np.ones(3)).mean(axis=0)
+    np.testing.assert_allclose(scores(ReliefF(neighbors=3), make_dataset(X / 10, y)), expected, rtol=0, atol=1e-12)
+
+
+@pytest.mark.parametrize("shape", [(900, 40), (300, 200), (40, 5000)])
+def test_threads_give_the_same_bits(shape):
+    X, y, nominal = awkward_table(5, *shape)
     data = make_dataset(X, y, nominal=nominal)
     with threads(3):
         found = scores(ReliefF(), data)

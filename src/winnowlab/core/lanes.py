@@ -25,7 +25,7 @@ Singles = NDArray[np.float32]
 WIDTH = 32
 _CACHE_LINE = 64
 _NUMBERS, _TRUTHS = ir.VectorType(ir.FloatType(), WIDTH), ir.VectorType(ir.IntType(1), WIDTH)
-_WORDS = ir.VectorType(ir.IntType(32), WIDTH)
+_WORDS, _WHOLES = ir.VectorType(ir.IntType(32), WIDTH), ir.VectorType(ir.IntType(64), WIDTH)
 
 
 class _VectorType(types.Type):  # type: ignore[misc]
@@ -126,6 +126,20 @@ def _by_bits(order: str) -> Any:
 nearer, farther = _by_bits("<"), _by_bits(">")
 
 
+def _on_wholes(operation: Callable[..., Any]) -> Any:
+    def emit(builder: Any, a: Any, b: Any) -> Any:
+        return builder.bitcast(operation(builder, builder.bitcast(a, _WHOLES), builder.bitcast(b, _WHOLES)), a.type)
+
+    return _binary(emit)
+
+
+# The bits of float64 lanes as whole numbers, which add up exactly and wrap around; and such a number's value.
+add_bits, subtract_bits = _on_wholes(ir.IRBuilder.add), _on_wholes(ir.IRBuilder.sub)
+value_of_bits = intrinsic(
+    lambda _, a: _lanewise(lambda builder, bits: builder.sitofp(builder.bitcast(bits, _WHOLES), bits.type), (a,))
+)
+
+
 @intrinsic  # type: ignore[untyped-decorator]
 def spread(_: Any, number: Any) -> Any:
     """The number in every lane."""
@@ -180,6 +194,18 @@ def load(_: Any, singles: Any, start: Any) -> Any:
     """`singles[start : start + WIDTH]`, all of which must exist."""
     lanes = _LANES_OF[singles.dtype]
     return lanes(singles, types.int64), lambda *call: call[1].load(_address(*call), align=4, typ=_VECTORS[lanes])
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def load_one(_: Any, singles: Any, place: Any) -> Any:
+    """`singles[place]` in every lane."""
+    lanes = _LANES_OF[singles.dtype]
+
+    def codegen(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        data = context.make_array(singles)(context, builder, values[0]).data
+        return _repeated(builder, builder.load(builder.gep(data, [values[1]])), _VECTORS[lanes])
+
+    return lanes(singles, types.uint64), codegen
 
 
 @intrinsic  # type: ignore[untyped-decorator]

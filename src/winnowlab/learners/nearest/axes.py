@@ -63,12 +63,21 @@ def standard_axes(data: Dataset) -> tuple[Axes, Floats]:
 
 @helper
 def difference(a: Lanes, b: Lanes, axis: Any) -> Lanes:
-    """Of two scaled values, or lanes of them. A missing number lies at the end of the range that is farther away."""
+    """Of two scaled values, or lanes of them."""
+    return label_difference(a, b, axis["gap"]) if axis["nominal"] else number_difference(a, b, axis["middle"])
+
+
+@helper
+def label_difference(a: Lanes, b: Lanes, gap: Lanes) -> Lanes:
     apart = abs(a - b)
-    if axis["nominal"]:
-        return choose(apart == apart, lesser(apart, 1.0), axis["gap"])
-    via_middle = choose(a == a, abs(a - axis["middle"]), 0.5) + choose(b == b, abs(b - axis["middle"]), 0.5)
-    return choose(apart == apart, apart, via_middle)
+    return choose(apart == apart, lesser(apart, 1.0), gap)
+
+
+@helper
+def number_difference(a: Lanes, b: Lanes, middle: Lanes) -> Lanes:
+    """A missing number lies at the end of the range that is farther away."""
+    apart = abs(a - b)
+    return choose(apart == apart, apart, choose(a == a, abs(a - middle), 0.5) + choose(b == b, abs(b - middle), 0.5))
 
 
 @helper

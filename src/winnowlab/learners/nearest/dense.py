@@ -3,23 +3,21 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from winnowlab.core.arrays import Floats, Indices
 from winnowlab.core.jit import helper, kernel
-from winnowlab.core.lanes import WIDTH, Lanes, Singles, aligned, load, multiply_add, padded, spread, store
-from winnowlab.core.pool import parallel_blocks, parallel_map
+from winnowlab.core.lanes import WIDTH, Lanes, Singles, aligned, load, load_one, multiply_add, padded, spread, store
+from winnowlab.core.pool import parallel_blocks
 from winnowlab.learners.nearest.axes import Axes, difference, position, term
 
 Four = tuple[Any, Any, Any, Any]
-
-# Long rows are all about equally far apart, so a table's estimates must not gather error with their length.
-AXES_IN_A_RUN = 128
 
 
 class DensePoints(NamedTuple):
     axes: Axes
     table: Floats  # scaled values, with shape (points, axes)
-    tiles: Singles  # the same, flat, in the order tile, axis, lane
+    tiles: NDArray[Any]  # the same, flat, in the order tile, axis, lane; float32 for estimates
     is_plain: bool  # whether every axis is known to be
 
 
@@ -48,49 +46,6 @@ def place(columns: Floats, chosen: Indices, rows: Indices, start: int, stop: int
             store(lanes, 0, spread(0.0))
             for lane in range(len(members)):
                 table[lane, axis] = lanes[lane] = position(values[members[lane]], origin, scale)
-
-
-def manhattan_table(points: DensePoints) -> Singles:
-    """All estimates, flat, in rows that are a tile longer than the padded points. Each pair is worked out once."""
-    size = padded(len(points.table))
-    table = aligned(np.empty(size * (size + WIDTH) + WIDTH, np.float32))
-    axes = np.arange(len(points.axes), dtype=np.uint32)
-    parallel_map(lambda tile: _tabulate(points, tile, axes, size + WIDTH, table), range(size - WIDTH, -1, -WIDTH))
-    return table
-
-
-@kernel
-def _tabulate(points: DensePoints, own: int, axes: Indices, stride: int, table: Singles) -> None:
-    """The estimates between one tile and those up to it, four queries at a time. Their mirror images are copied."""
-    last = len(points.table) - 1
-    for tile in range(0, own + 1, WIDTH):
-        for first in range(own, own + WIDTH, 4):
-            sums = _add_in_runs(points, tile, locate_four(points, min(first, last), last), axes)
-            store_four(table, first * stride + tile, stride, sums)
-        for row in range(tile, min(tile + WIDTH, own)):
-            mirrored, column = table[row * stride + own :], table[own * stride + row :]
-            for lane in range(WIDTH):
-                mirrored[lane] = column[np.uint64(lane * stride)]
-
-
-@helper
-def _add_in_runs(points: DensePoints, first: int, queries: Four, axes: Indices) -> Four:
-    """Manhattan estimates that err about as one run of axes does, as the runs are summed by Kahan's method."""
-    a, b, c, d = four_zeros()
-    over_a, over_b, over_c, over_d = four_zeros()
-    for start in range(0, len(axes), AXES_IN_A_RUN):
-        run = add_axes(points, first, queries, axes[start : start + AXES_IN_A_RUN], False, four_zeros())
-        (a, over_a), (b, over_b) = _compensated(a, over_a, run[0]), _compensated(b, over_b, run[1])
-        (c, over_c), (d, over_d) = _compensated(c, over_c, run[2]), _compensated(d, over_d, run[3])
-    return a, b, c, d
-
-
-@helper
-def _compensated(total: Lanes, excess: Lanes, added: Lanes) -> tuple[Lanes, Lanes]:
-    """The new total, and by how much rounding made it too large."""
-    added = added - excess
-    rounded = total + added
-    return rounded, (rounded - total) - added
 
 
 @helper
@@ -124,26 +79,29 @@ def locate(points: DensePoints, point: int) -> np.uint64:
 @helper
 def add_axes(points: DensePoints, first: int, queries: Four, axes: Indices, squared: bool, sums: Four) -> Four:
     """`sums` plus the distances, along some axes, from four located points to the tile that begins at `first`."""
-    tiles = points.tiles
+    # Multiplying by a 1 that the compiler cannot see hands the additions to units that would be idle.
+    tiles, one = points.tiles, np.float32(len(points.tiles) > 0)
     a, b, c, d = sums
     for axis in axes:
         at = np.uint64(axis) * np.uint64(WIDTH)
         tile = load(tiles, first * len(points.axes) + np.int64(at))
-        p, q = spread(tiles[queries[0] + at]), spread(tiles[queries[1] + at])
-        r, s = spread(tiles[queries[2] + at]), spread(tiles[queries[3] + at])
+        p, q = load_one(tiles, queries[0] + at), load_one(tiles, queries[1] + at)
+        r, s = load_one(tiles, queries[2] + at), load_one(tiles, queries[3] + at)
         about = points.axes[axis]
         if points.is_plain or about["plain"]:
-            a, b = _plus(a, tile - p, squared), _plus(b, tile - q, squared)
-            c, d = _plus(c, tile - r, squared), _plus(d, tile - s, squared)
+            a, b = _plus(a, tile - p, squared, one), _plus(b, tile - q, squared, one)
+            c, d = _plus(c, tile - r, squared, one), _plus(d, tile - s, squared, one)
         else:
-            a, b = _plus(a, difference(tile, p, about), squared), _plus(b, difference(tile, q, about), squared)
-            c, d = _plus(c, difference(tile, r, about), squared), _plus(d, difference(tile, s, about), squared)
+            a = _plus(a, difference(tile, p, about), squared, one)
+            b = _plus(b, difference(tile, q, about), squared, one)
+            c = _plus(c, difference(tile, r, about), squared, one)
+            d = _plus(d, difference(tile, s, about), squared, one)
     return a, b, c, d
 
 
 @helper
-def _plus(total: Lanes, apart: Lanes, squared: bool) -> Lanes:
-    return multiply_add(apart, apart, total) if squared else total + abs(apart)
+def _plus(total: Lanes, apart: Lanes, squared: bool, one: np.float32) -> Lanes:
+    return multiply_add(apart, apart, total) if squared else multiply_add(abs(apart), one, total)
 
 
 @helper

@@ -1,4 +1,4 @@
-"""Close calls among shortlisted points, settled by exact distances, for dense and sparse rows alike."""
+"""Close calls among shortlisted points, settled by exact distances, whatever the layout of the rows."""
 
 from typing import Any
 
@@ -9,28 +9,30 @@ from winnowlab.core.arrays import Indices
 from winnowlab.core.jit import helper
 from winnowlab.learners.nearest.dense import DensePoints, exact_dense
 from winnowlab.learners.nearest.shortlist import Shortlist, Slack, blur, tied_up_to
-from winnowlab.learners.nearest.sparse import SparsePoints, exact_sparse
+from winnowlab.learners.nearest.sparse import SparsePoints, estimate_sparse, exact_sparse
+from winnowlab.learners.nearest.table import TabulatedPoints, estimate_tabulated, exact_tabulated
 
-Points = DensePoints | SparsePoints
+Points = DensePoints | SparsePoints | TabulatedPoints
 
 _UNKNOWN = -1.0
 
 
-def by_layout(dense: Any, sparse: Any) -> Any:
-    """One helper from two, chosen by the type of the first argument when a kernel is compiled."""
+def by_layout(helpers: dict[type, Any]) -> Any:
+    """One helper from several, chosen by the type of the first argument when a kernel is compiled."""
 
     def either(points: Points, *rest: Any) -> None:
         raise NotImplementedError("only kernels call this")
 
     @overload(either, strict=False, jit_options={"forceinline": True, "_nrt": False})  # type: ignore[untyped-decorator]
     def choose(points: Any, *rest: Any) -> Any:
-        chosen = dense if points.instance_class is DensePoints else sparse
+        chosen = helpers[points.instance_class]
         return lambda points, *rest: chosen(points, *rest)
 
     return either
 
 
-exact_distance = by_layout(exact_dense, exact_sparse)
+exact_distance = by_layout({DensePoints: exact_dense, SparsePoints: exact_sparse, TabulatedPoints: exact_tabulated})
+estimate_line = by_layout({SparsePoints: estimate_sparse, TabulatedPoints: estimate_tabulated})
 
 
 @helper

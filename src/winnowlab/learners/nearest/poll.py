@@ -9,22 +9,26 @@ from winnowlab.core.lanes import WIDTH
 from winnowlab.core.pool import parallel_blocks, parallel_map
 from winnowlab.core.subsets import Moves
 from winnowlab.data.dataset import Dataset
-from winnowlab.data.matrix import Matrix
 from winnowlab.learners.base import baseline
 from winnowlab.learners.nearest.axes import range_axes
 from winnowlab.learners.nearest.batches import Batches, vote_dense
+from winnowlab.learners.nearest.order import Points
 from winnowlab.learners.nearest.repeats import number_distinct
 from winnowlab.learners.nearest.shortlist import new_shortlist, places_filled
 from winnowlab.learners.nearest.sparse import sparse_points
 from winnowlab.learners.nearest.sweep import new_sweep
+from winnowlab.learners.nearest.table import TabulatedPoints, euclidean_table
 from winnowlab.learners.nearest.tile_votes import new_room
-from winnowlab.learners.nearest.votes import Voters, vote_sparse
+from winnowlab.learners.nearest.votes import Voters, vote_by_lines
 
 _MOVES_AT_ONCE = 64
 _TEST_ROWS_AT_ONCE = 2048
 # A subset of sparse columns is spread out up to this size, a few subsets at a time.
 _MOST_SPREAD_COLUMNS = 24
 _SPARSE_MOVES_AT_ONCE = 16
+# Distances are tabulated for a subset that has no parent to share with, and more dense columns than this and
+# than half the voters.
+_LONG_ROW = 256
 # Where a parent tells fewer of the rows apart than this, merging repeats saves more than its distances would.
 _LEAST_DISTINCT_SHARE = 0.7
 
@@ -65,10 +69,14 @@ class Poll:
         """Subsets without a column get no votes."""
         columns, parent, subsets = _as_flags(moves)
         sizes = subsets.sum(axis=1)
-        wide = (sizes > _MOST_SPREAD_COLUMNS) & self.train.sparse
-        for move in np.flatnonzero(wide):
-            self._vote_sparse(columns[subsets[move]], votes[move])
-        rest = np.flatnonzero((sizes > 0) & ~wide)
+        if self.train.sparse:
+            by_lines, vote = sizes > _MOST_SPREAD_COLUMNS, self._vote_sparse
+        else:
+            is_alone = moves.n_moves == 1 or not parent.any()
+            by_lines, vote = is_alone & (sizes > max(_LONG_ROW, self.train.n_rows / 2)), self._vote_long
+        for move in np.flatnonzero(by_lines):
+            vote(columns[subsets[move]], votes[move])
+        rest = np.flatnonzero((sizes > 0) & ~by_lines)
         if len(rest):
             used = subsets[rest].any(axis=0)
             self._vote_dense(columns[used], parent[used], subsets[:, used], rest, votes)
@@ -95,14 +103,21 @@ class Poll:
         parallel_map(vote, range(0, self.test.n_rows, _TEST_ROWS_AT_ONCE))
 
     def _vote_sparse(self, columns: Ints, votes: Floats) -> None:
-        from scipy.sparse import vstack
+        train, test = (data.values.take_columns(columns) for data in (self.train, self.test))
+        self._vote_by_lines(sparse_points(train, self.axes[columns], True, test), train.n_rows, votes)
 
-        stacked = vstack([data.values.take_columns(columns).to_sparse() for data in (self.train, self.test)])
-        points, n_train = sparse_points(Matrix.from_sparse(stacked), self.axes[columns], True), self.train.n_rows
+    def _vote_long(self, columns: Ints, votes: Floats) -> None:
+        """The table is no larger than twice the test rows themselves."""
+        train, test = self.train.values.to_columns(), self.test.values.to_columns()
+        rows = np.arange(max(self.train.n_rows, self.test.n_rows), dtype=np.uint32)
+        self._vote_by_lines(TabulatedPoints(euclidean_table(test, train, columns, self.axes), rows), 0, votes)
+
+    def _vote_by_lines(self, points: Points, first_query: int, votes: Floats) -> None:
+        n_train = self.train.n_rows
 
         def vote(start: int, stop: int) -> None:
             room = np.empty(n_train), np.zeros(n_train + WIDTH, np.float32), new_shortlist(n_train)
-            vote_sparse(points, self.voters, n_train + start, *room, votes[start:stop])
+            vote_by_lines(points, self.voters, first_query + start, *room, votes[start:stop])
 
         parallel_blocks(vote, self.test.n_rows, n_train)
 
@@ -122,11 +137,13 @@ def _number_ballots(train: Dataset) -> Floats:
 
 def _as_flags(moves: Moves) -> tuple[Ints, Flags, Flags]:
     """The columns that the moves touch, and which of them the parent and each subset have."""
-    columns = np.union1d(moves.parent, moves.flips)
+    is_touched = np.zeros(1 + max(moves.parent.max(initial=0), moves.flips.max(initial=0)), np.bool_)
+    is_touched[moves.parent] = is_touched[moves.flips] = True
+    columns, places = np.flatnonzero(is_touched), is_touched.cumsum() - 1
     parent = np.zeros(len(columns), np.bool_)
-    parent[columns.searchsorted(moves.parent)] = True
+    parent[places[moves.parent]] = True
     subsets = np.tile(parent, (moves.n_moves, 1))
-    subsets[np.repeat(np.arange(moves.n_moves), np.diff(moves.starts)), columns.searchsorted(moves.flips)] ^= True
+    subsets[np.repeat(np.arange(moves.n_moves), np.diff(moves.starts)), places[moves.flips]] ^= True
     return columns, parent, subsets
 
 

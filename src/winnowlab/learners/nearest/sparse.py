@@ -14,20 +14,30 @@ from winnowlab.learners.nearest.shortlist import Slack, rounding_slack
 
 class SparsePoints(NamedTuple):
     axes: Axes
-    by_axis: Matrix  # scaled values
-    by_point: Matrix  # the same, transposed
+    by_axis: Matrix  # scaled values, of the points that can be neighbours
+    by_point: Matrix  # transposed, and of the queries too
     from_zero: Floats  # each point's distance from the all-zero row
 
 
-def sparse_points(values: Matrix, axes: Axes, squared: bool) -> SparsePoints:
+def sparse_points(values: Matrix, axes: Axes, squared: bool, queries: Matrix | None = None) -> SparsePoints:
+    """Rows that are only `queries` are numbered after the others."""
+    from scipy.sparse import vstack
+
+    parts, from_zero = zip(*(_scaled(part, axes, squared) for part in (values, queries) if part), strict=True)
+    by_row = vstack([part.to_sparse().tocsr() for part in parts], format="csr")
+    by_point = Matrix(by_row.data, by_row.indices.astype(np.uint32), by_row.indptr.astype(np.int64), len(axes), True)
+    return SparsePoints(axes, parts[0], by_point, np.concatenate(from_zero))
+
+
+def _scaled(values: Matrix, axes: Axes, squared: bool) -> tuple[Matrix, Floats]:
     from scipy.sparse import csc_array
 
     if axes["origin"].any():  # Only columns without a zero in the training rows are moved.
         origins = csc_array(np.ones((values.n_rows, 1))) @ csc_array(axes["origin"][None])
         values = Matrix.from_sparse(values.to_sparse() - origins)
-    by_axis, from_zero = values._replace(cells=values.cells.copy()), np.zeros(values.n_rows)
-    _scale(by_axis, axes, squared, from_zero)
-    return SparsePoints(axes, by_axis, Matrix.from_sparse(by_axis.to_sparse().T), from_zero)
+    scaled, from_zero = values._replace(cells=values.cells.copy()), np.zeros(values.n_rows)
+    _scale(scaled, axes, squared, from_zero)
+    return scaled, from_zero
 
 
 @kernel
@@ -50,12 +60,15 @@ def estimate_sparse(points: SparsePoints, query: int, squared: bool, sums: Float
     for place in range(len(axes)):
         value, axis = values[place], axes[place]
         cells, rows = stored_cells(points.by_axis, axis), stored_rows(points.by_axis, axis)
-        alone = term(value, 0.0, points.axes[axis], squared)
-        for cell in range(len(cells)):
-            if rows[cell] >= len(sums):
-                break
-            counted = alone + term(cells[cell], 0.0, points.axes[axis], squared)
-            sums[rows[cell]] += term(cells[cell], value, points.axes[axis], squared) - counted
+        if squared and points.axes[axis]["plain"]:
+            for cell in range(len(cells)):
+                sums[rows[cell]] -= 2 * value * cells[cell]
+        else:
+            about = points.axes[axis]
+            alone = term(value, 0.0, about, squared)
+            for cell in range(len(cells)):
+                counted = alone + term(cells[cell], 0.0, about, squared)
+                sums[rows[cell]] += term(cells[cell], value, about, squared) - counted
     for point in range(len(sums)):
         estimates[point] = abs(sums[point])
     relative, root, absolute = rounding_slack(1, 1.0, squared)

@@ -7,9 +7,8 @@ import numpy as np
 from winnowlab.core.arrays import Floats, Indices
 from winnowlab.core.jit import helper, kernel
 from winnowlab.core.lanes import WIDTH, Singles, lesser
-from winnowlab.learners.nearest.order import Points, exact_distance
+from winnowlab.learners.nearest.order import Points, estimate_line, exact_distance
 from winnowlab.learners.nearest.shortlist import Shortlist, Slack, blur, kth_estimate, shortlist, tied_up_to
-from winnowlab.learners.nearest.sparse import SparsePoints, estimate_sparse
 
 
 class Voters(NamedTuple):
@@ -21,22 +20,22 @@ class Voters(NamedTuple):
 
 
 @kernel
-def vote_sparse(
-    points: SparsePoints, voters: Voters, first: int, sums: Floats, estimates: Singles, found: Shortlist, votes: Floats
+def vote_by_lines(
+    points: Points, voters: Voters, first: int, sums: Floats, estimates: Singles, found: Shortlist, votes: Floats
 ) -> None:
-    """Add to `votes`, on all axes, for the points from `first` on. The voters are the first points.
+    """Add to `votes`, on all axes, for the sparse or tabulated points from `first` on. The voters are the first.
 
     Estimates make a shortlist, so exact distances are needed only for the close calls.
     """
     for row in range(len(votes)):
-        slack = estimate_sparse(points, first + row, True, sums, estimates)
+        slack = estimate_line(points, first + row, True, sums, estimates)
         count = shortlist(estimates, 0, len(sums), voters.k, slack, found)
         _vote(points, first + row, voters, found, count, slack, votes[row])
 
 
 @helper
 def _vote(
-    points: SparsePoints, query: int, voters: Voters, found: Shortlist, count: int, slack: Slack, tally: Floats
+    points: Points, query: int, voters: Voters, found: Shortlist, count: int, slack: Slack, tally: Floats
 ) -> None:
     """Every voter up to the k-th estimate or close to it votes. Where several are close, the losers' votes go again."""
     for candidate in range(count):

@@ -27,14 +27,6 @@ def scratch(count: int) -> Floats:
     return np.frombuffer(mmap.mmap(-1, 8 * count, access=mmap.ACCESS_COPY), np.float64)
 
 
-class Run(NamedTuple):
-    """Whole tiles of rows. Its `lines` are an array with a line for each, and a place in that for every row."""
-
-    first: int
-    last: int
-    is_triangle: bool = False  # each tile meets only the tiles up to itself
-
-
 class Tiles(NamedTuple):
     axes: Axes
     values: Floats  # scaled, flat, in the order tile, axis, lane
@@ -47,14 +39,14 @@ class Tiles(NamedTuple):
         _fill(columns, tiles)
         return tiles
 
-    def measure(self, run: Run, lines: Floats) -> None:
-        """Write the distances from a run's rows."""
-        _measure(self, *run, lines.reshape(-1), lines.shape[1])
+    def measure(self, first: int, lines: Floats) -> None:
+        """Write the distances from a tile's rows: a line for each, with a place for every row."""
+        _measure(self, first, lines.reshape(-1), lines.shape[1])
 
-    def add_pairs(self, run: Run, lines: Floats, sums: Floats) -> None:
+    def add_pairs(self, first: int, lines: Floats, sums: Floats) -> None:
         """Add each axis's differences times the pulls in the lines, but for the part that `add_rows` adds."""
         by_lane = aligned(np.zeros((_AXES_AT_ONCE + 1) * WIDTH))
-        _add_pairs(self, *run, lines.reshape(-1), lines.shape[1], by_lane, sums)
+        _add_pairs(self, first, lines.reshape(-1), lines.shape[1], by_lane, sums)
 
     def add_rows(self, pulls: Floats, sums: Floats) -> None:
         """Add the part of the differences that each row of a pair gives alone, times the pulls of all its pairs."""
@@ -118,14 +110,13 @@ def _add_distances(tiles: Tiles, own: int, other: int, start: int, end: int, sum
 
 
 @kernel
-def _measure(tiles: Tiles, first: int, last: int, is_triangle: bool, lines: Floats, stride: int) -> None:
-    """Distances from a run's rows, tile by tile.
+def _measure(tiles: Tiles, own: int, lines: Floats, stride: int) -> None:
+    """Distances from a tile's rows to all others.
 
     Four rows' distances to a tile stay in registers. Runs of plain axes get a loop without branches.
     """
-    for own in range(first, last, WIDTH):
-        for other in range(0, own + 1 if is_triangle else len(tiles.row_sums), WIDTH):
-            _measure_tiles(tiles, own, other, lines[(own - first) * stride + other :], stride)
+    for other in range(0, len(tiles.row_sums), WIDTH):
+        _measure_tiles(tiles, own, other, lines[other:], stride)
 
 
 @helper
@@ -163,18 +154,15 @@ def _add_pulled(
 
 
 @kernel
-def _add_pairs(
-    tiles: Tiles, first: int, last: int, is_triangle: bool, lines: Floats, stride: int, by_lane: Floats, sums: Floats
-) -> None:
-    """Add each axis's pulled differences over a run's pairs.
+def _add_pairs(tiles: Tiles, own: int, lines: Floats, stride: int, by_lane: Floats, sums: Floats) -> None:
+    """Add each axis's pulled differences over a tile's pairs.
 
     A third of all pairs are near, so it is quicker to weigh every pair, in registers, than to list those.
     """
     for start in range(0, len(sums), _AXES_AT_ONCE):
         end = min(start + _AXES_AT_ONCE, len(sums))
-        for own in range(first, last, WIDTH):
-            for other in range(0, own + 1 if is_triangle else len(tiles.row_sums), WIDTH):
-                _pull_tiles(tiles, own, other, start, end, lines[(own - first) * stride + other :], stride, by_lane)
+        for other in range(0, len(tiles.row_sums), WIDTH):
+            _pull_tiles(tiles, own, other, start, end, lines[other:], stride, by_lane)
         for number in range(start, end):
             total, lanes = 0.0, by_lane[(number - start) * WIDTH :]
             for lane in range(WIDTH):

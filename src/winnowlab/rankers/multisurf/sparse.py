@@ -10,20 +10,19 @@ from winnowlab.core.lanes import Singles
 from winnowlab.data.matrix import stored_cells, stored_rows
 from winnowlab.learners.nearest.axes import term
 from winnowlab.learners.nearest.sparse import SparsePoints, estimate_sparse
-from winnowlab.rankers.multisurf.dense import Run
 
 
 class SparseRows(NamedTuple):
-    """It does what `Tiles` does, but for triangles."""
+    """It does what `Tiles` does."""
 
     points: SparsePoints
 
-    def measure(self, run: Run, lines: Floats) -> None:
+    def measure(self, first: int, lines: Floats) -> None:
         n_rows = len(self.points.from_zero)
-        _measure(self.points, run.first, lines[: n_rows - run.first], np.empty(n_rows, np.float32))
+        _measure(self.points, first, lines[: n_rows - first], np.empty(n_rows, np.float32))
 
-    def add_pairs(self, run: Run, lines: Floats, sums: Floats) -> None:
-        _add_pairs(self.points, run.first, lines[: len(self.points.from_zero) - run.first], sums)
+    def add_pairs(self, first: int, lines: Floats, sums: Floats) -> None:
+        _add_pairs(self.points, first, lines[: len(self.points.from_zero) - first], sums)
 
     def add_rows(self, pulls: Floats, sums: Floats) -> None:
         _add_rows(self.points, pulls, sums)

@@ -1,0 +1,202 @@
+"""Distances among few, long rows, as a table of all pairs.
+
+Long rows are all about equally far apart, so float32 would leave many close calls. These are exact, and the columns
+are scaled a run at a time, in the cache, so the data is read once and never copied.
+"""
+
+import itertools
+from typing import NamedTuple
+
+import numpy as np
+
+from winnowlab.core.arrays import Floats, Indices, Ints
+from winnowlab.core.jit import helper, kernel
+from winnowlab.core.lanes import (
+    WIDTH,
+    Lanes,
+    Singles,
+    add_bits,
+    aligned,
+    lesser,
+    load,
+    load_one,
+    multiply_add,
+    padded,
+    store,
+    subtract_bits,
+    value_of_bits,
+)
+from winnowlab.core.pool import parallel_map
+from winnowlab.learners.nearest.axes import Axes, position
+from winnowlab.learners.nearest.dense import DensePoints, Four, add_axes, load_four, locate_next_four, store_four
+from winnowlab.learners.nearest.shortlist import Slack, rounding_slack
+
+MOST_TABULATED = 4096  # rows; 135 MB
+# A tile's run of axes stays in the first cache, and a band's in the second.
+_RUN, _BAND = 96, 256
+# Threads share bands of queries and, if the table is small, spans of columns. The shape alone decides, so any number
+# of threads gives the same bits.
+_LEAST_SPAN, _MOST_SPANS, _MOST_PARTIAL_SUMS = 2048, 16, 1 << 17
+# Moved to between 2 and 4, a scaled value's bits count steps of this size.
+_SHIFT, _STEP = 3.0, 2.0**-51
+
+
+class TabulatedPoints(NamedTuple):
+    lines: Floats  # of a table
+    rows: Indices  # each point's line, and its place in a line
+
+
+class _Band(NamedTuple):
+    first: int  # of the queries
+    last: int
+    is_manhattan: bool  # then the queries are the points, and meet only the tiles up to their own
+
+
+class _Room(NamedTuple):
+    run: DensePoints  # tiles without a table: the band's, and a spare one
+    counting: Indices
+    bit_sums: Floats  # of each point's values in the run
+
+
+def manhattan_table(values: Floats, axes: Axes, label: str) -> Floats:
+    """Among the rows of values with shape (columns, rows), which lie within the axes' ranges."""
+    table = _tabulate(values, values, np.arange(len(axes)), axes, True, label)
+    parallel_map(lambda first: _mirror(table, first, min(first + _BAND, len(table))), range(0, len(table), _BAND))
+    return table
+
+
+def euclidean_table(queries: Floats, points: Floats, columns: Ints, axes: Axes) -> Floats:
+    """Squared, on some columns of two arrays with shape (columns, rows)."""
+    return _tabulate(queries, points, columns, axes, False, None)
+
+
+def _tabulate(
+    queries: Floats, points: Floats, columns: Ints, axes: Axes, is_manhattan: bool, label: str | None
+) -> Floats:
+    """A line for each query, with padding after both ends."""
+    n_queries, stride = queries.shape[1], padded(points.shape[1]) + 8  # Such lines do not push each other out.
+    size = padded(n_queries) * stride
+    n_spans = max(1, min(len(columns) // _LEAST_SPAN, _MOST_SPANS, _MOST_PARTIAL_SUMS // size))
+    tables = aligned(np.zeros(n_spans * size + WIDTH))[: n_spans * size].reshape(n_spans, size)
+    chosen, edges = columns.astype(np.uint32), [len(columns) * span // n_spans for span in range(n_spans + 1)]
+
+    def measure(part: tuple[int, int]) -> None:
+        span, first = part
+        band = _Band(first, min(first + _BAND, n_queries), is_manhattan)
+        n_points, lines = padded(band.last - first) + WIDTH, tables[span, first * stride :]
+        tiles = aligned(np.empty(n_points * _RUN + WIDTH))
+        run = DensePoints(np.empty(_RUN, axes.dtype), np.empty((0, 0)), tiles, False)
+        room = _Room(run, np.arange(_RUN, dtype=np.uint32), np.empty(n_points))
+        _measure(queries, points, chosen[edges[span] : edges[span + 1]], axes, band, room, lines, stride)
+
+    parallel_map(measure, list(itertools.product(range(n_spans), range(0, n_queries, _BAND)[::-1])), label)
+    return (tables.sum(axis=0) if n_spans > 1 else tables).reshape(-1, stride)
+
+
+@kernel
+def _measure(
+    queries: Floats, points: Floats, columns: Indices, axes: Axes, band: _Band, room: _Room, lines: Floats, stride: int
+) -> None:
+    """Add to a band's lines. Four queries' distances to a tile of points stay in registers for a run of axes."""
+    n_own = band.last - band.first
+    for start in range(0, len(columns), _RUN):
+        chosen, is_plain = columns[start : start + _RUN], True
+        for axis in range(len(chosen)):
+            room.run.axes[axis] = axes[chosen[axis]]
+            is_plain &= axes[chosen[axis]]["plain"]
+        run = DensePoints(room.run.axes[: len(chosen)], room.run.table, room.run.tiles, is_plain)
+        every, by_minima = room.counting[: len(chosen)], band.is_manhattan and is_plain
+        _lay(queries, chosen, band.first, band.last, by_minima, run, room.bit_sums, 0)
+        for first in range(0, band.last if band.is_manhattan else points.shape[1], WIDTH):
+            is_own = band.is_manhattan and first >= band.first
+            tile = first - band.first if is_own else padded(n_own)
+            if not is_own:
+                _lay(points, chosen, first, min(first + WIDTH, points.shape[1]), by_minima, run, room.bit_sums, tile)
+            for query in range(tile if is_own else 0, n_own, 4):
+                own = lines[query * stride + first :]
+                if by_minima:
+                    _add_by_minima(run, room.bit_sums, tile, query, own, stride)
+                else:
+                    sums = _add_run(run, tile, query, every, band.is_manhattan, load_four(own, 0, stride))
+                    store_four(own, 0, stride, sums)
+
+
+@helper
+def _add_run(run: DensePoints, tile: int, query: int, axes: Indices, is_manhattan: bool, sums: Four) -> Four:
+    """Each case gets a loop of its own, as with more branches the sums would not stay in registers."""
+    queries = locate_next_four(run, query)
+    if is_manhattan:
+        return add_axes(run, tile, queries, axes, False, sums)
+    if run.is_plain:
+        return add_axes(DensePoints(run.axes, run.table, run.tiles, True), tile, queries, axes, True, sums)
+    return add_axes(run, tile, queries, axes, True, sums)
+
+
+@helper
+def _lay(
+    values: Floats, chosen: Indices, start: int, stop: int, by_minima: bool, run: DensePoints, bit_sums: Floats, to: int
+) -> None:
+    """Scale a stretch of rows into the run's tiles, from the point `to` on."""
+    shift = _SHIFT * by_minima
+    for axis in range(len(chosen)):
+        origin, scale = run.axes[axis]["origin"], run.axes[axis]["scale"]
+        for first in range(start, stop, WIDTH):
+            cells = values[chosen[axis]][first:stop]
+            lanes = run.tiles[(to + first - start) * len(chosen) + axis * WIDTH :]
+            for lane in range(min(len(cells), WIDTH)):
+                lanes[lane] = position(cells[lane], origin, scale) + shift
+            for lane in range(len(cells), WIDTH):
+                lanes[lane] = shift
+    for tile in range(to, to + (stop - start) * by_minima, WIDTH):
+        total = load(run.tiles, tile * len(chosen))
+        for axis in range(1, len(chosen)):
+            total = add_bits(total, load(run.tiles, tile * len(chosen) + axis * WIDTH))
+        store(bit_sums, tile, total)
+
+
+@helper
+def _add_by_minima(run: DensePoints, bit_sums: Floats, tile: int, query: int, lines: Floats, stride: int) -> None:
+    """|a - b| is a + b - 2 min(a, b), a step less for each pair. In whole numbers, nothing is lost as they cancel."""
+    tiles, own, theirs = run.tiles, locate_next_four(run, query), load(bit_sums, tile)
+    a = b = c = d = subtract_bits(theirs, theirs)
+    for axis in range(len(run.axes)):
+        values, at = load(tiles, tile * len(run.axes) + axis * WIDTH), np.uint64(axis * WIDTH)
+        a = add_bits(a, lesser(values, load_one(tiles, own[0] + at)))
+        b = add_bits(b, lesser(values, load_one(tiles, own[1] + at)))
+        c = add_bits(c, lesser(values, load_one(tiles, own[2] + at)))
+        d = add_bits(d, lesser(values, load_one(tiles, own[3] + at)))
+    _add_steps(lines, 0, theirs, bit_sums[query], a)
+    _add_steps(lines, stride, theirs, bit_sums[query + 1], b)
+    _add_steps(lines, 2 * stride, theirs, bit_sums[query + 2], c)
+    _add_steps(lines, 3 * stride, theirs, bit_sums[query + 3], d)
+
+
+@helper
+def _add_steps(lines: Floats, at: int, theirs: Lanes, own: float, minima: Lanes) -> None:
+    steps = subtract_bits(add_bits(theirs, own), add_bits(minima, minima))
+    store(lines, at, multiply_add(value_of_bits(steps), _STEP, load(lines, at)))
+
+
+@kernel
+def _mirror(table: Floats, first: int, last: int) -> None:
+    """Copy some tiles' lines, left of the diagonal, to above it: 32 at a time, which stay in the cache."""
+    for own in range(first, last, WIDTH):
+        for row in range(own):
+            mirrored = table[row][own : own + WIDTH]
+            for lane in range(WIDTH):
+                mirrored[lane] = table[np.uint64(own + lane), row]
+
+
+@helper
+def estimate_tabulated(points: TabulatedPoints, query: int, squared: bool, sums: Floats, estimates: Singles) -> Slack:
+    """Write the distances to the first `len(sums)` points."""
+    line = points.lines[points.rows[query]]
+    for point in range(len(sums)):
+        estimates[point] = line[points.rows[point]]
+    return rounding_slack(1, 1.0, squared)
+
+
+@helper
+def exact_tabulated(points: TabulatedPoints, a: int, b: int, _axes: Indices, _squared: bool) -> float:
+    distance: float = points.lines[points.rows[a], points.rows[b]]
+    return distance

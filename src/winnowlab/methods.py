@@ -5,7 +5,7 @@ from winnowlab.learners.forest.learner import Forest
 from winnowlab.learners.knn import Knn
 from winnowlab.learners.logistic.learner import Logistic
 from winnowlab.learners.mlp import Mlp
-from winnowlab.learners.naive_bayes import NaiveBayes
+from winnowlab.learners.naive_bayes.learner import NaiveBayes
 from winnowlab.learners.ridge.learner import Ridge
 from winnowlab.learners.ripper.learner import Ripper
 from winnowlab.learners.svm import Svm

@@ -6,7 +6,7 @@ from tests.learners.weka_folds import MEASURES, JavaRandom, java_splits, pooled_
 from tests.support import WEKA_SETS, needs_shared, weka_reference
 from winnowlab.data.views.encoding import Encoding
 from winnowlab.learners.logistic.learner import Logistic
-from winnowlab.learners.naive_bayes import NaiveBayes
+from winnowlab.learners.naive_bayes.learner import NaiveBayes
 
 pytestmark = needs_shared
 

@@ -4,7 +4,7 @@ from scipy.special import ndtr, softmax
 
 from tests.support import make_dataset, mixed_table
 from winnowlab.core.subsets import Moves
-from winnowlab.learners.naive_bayes import NaiveBayes
+from winnowlab.learners.naive_bayes.learner import NaiveBayes
 
 
 def obvious_bayes(X, y, nominal, asked, keeps_upper_tail=True):

@@ -12,7 +12,7 @@ from tests.support import make_context, make_dataset, mixed_table
 from winnowlab.catalog.resolve import resolve
 from winnowlab.core.errors import InputError
 from winnowlab.core.pool import threads
-from winnowlab.learners.naive_bayes import NaiveBayes
+from winnowlab.learners.naive_bayes.learner import NaiveBayes
 from winnowlab.objectives.cfs import CfsObjective
 from winnowlab.selectors.base import FORCED, SelectionMethod
 from winnowlab.selectors.pipeline import check_method

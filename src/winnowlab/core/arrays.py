@@ -12,6 +12,8 @@ Flags = NDArray[np.bool_]
 Indices = NDArray[np.uint32]
 Words = NDArray[np.uint64]
 
+_FIRST_ROWS = 2000
+
 
 def by_first_appearance(codes: ArrayLike) -> Ints:
     """Renumber classes or groups from 0, so that a result cannot depend on what they are called."""
@@ -21,8 +23,23 @@ def by_first_appearance(codes: ArrayLike) -> Ints:
 
 def in_order_of_appearance(codes: NDArray[np.integer]) -> Ints:
     """The classes or groups that occur, in an order that does not depend on what they are called."""
-    distinct, first_rows = np.unique(_narrowed(codes), return_index=True)
+    # All that can occur mostly do so in the first rows.
+    for some in (codes[:_FIRST_ROWS], codes):
+        distinct, first_rows = np.unique(_narrowed(some), return_index=True)
+        if len(some) == len(codes) or len(distinct) > int(codes.max()) - int(codes.min()):
+            break
     return distinct[first_rows.argsort()].astype(np.int64)
+
+
+def rising_order(values: Floats) -> Ints:
+    """As a stable argsort of numbers without NaN. NumPy's other sorts are vectorised, and two of them are quicker."""
+    if len(values) < _FIRST_ROWS:
+        return values.argsort(kind="stable")
+    order, shift = values.argsort(), len(values).bit_length()
+    ordered = values[order]
+    order[1:] |= (ordered[1:] != ordered[:-1]).cumsum() << shift
+    order.sort()
+    return order & ((1 << shift) - 1)
 
 
 def stable_order(classes: ArrayLike) -> Ints:

@@ -44,6 +44,14 @@ class Cells:
     def take_columns(self, columns: Ints) -> Cells:
         return Cells(self, columns=columns)
 
+    def origin(self) -> tuple[Matrix, Ints | None]:
+        """A matrix, and which of its rows these are unless all, for work that gathers a few columns at a time."""
+        if self._values is not None or self._rows is None or self.sparse:
+            return self.values, None
+        assert isinstance(self._source, Cells)
+        matrix, rows = self._source.origin()
+        return matrix, self._rows if rows is None else rows[self._rows]
+
     def _take_values(self) -> Matrix:
         if isinstance(self._source, Matrix):
             return self._source

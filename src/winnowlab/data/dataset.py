@@ -136,7 +136,7 @@ class Dataset(Replaceable):
         counts[list(self.labels)] = [len(labels) for labels in self.labels.values()]
         return counts
 
-    @property
+    @functools.cached_property
     def class_weights(self) -> Floats:
         return np.bincount(self.y, self.weights, self.n_classes).astype(np.float64)
 

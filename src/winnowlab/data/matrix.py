@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -34,7 +35,7 @@ class Matrix(NamedTuple):
         """Wrap an array of shape (columns, rows), which the caller gives up."""
         n_columns, n_rows = columns.shape
         starts = np.arange(n_columns + 1) * n_rows
-        return cls(columns.reshape(-1), np.arange(n_rows, dtype=np.uint32), starts, n_rows, False)
+        return cls(columns.reshape(-1), _every_row(n_rows), starts, n_rows, False)
 
     @classmethod
     def from_dense(cls, values: ArrayLike) -> Matrix:
@@ -89,11 +90,23 @@ class Matrix(NamedTuple):
             return Matrix.from_sparse(self.to_sparse()[rows])
         return Matrix.from_columns(self.to_columns().take(rows, axis=1))
 
+    def between(self, start: int, stop: int) -> Matrix:
+        """These columns, without a copy."""
+        stored = slice(self.starts[start], self.starts[stop])
+        rows, starts = self.rows[stored] if self.sparse else self.rows, self.starts[start : stop + 1] - stored.start
+        return Matrix(self.cells[stored], rows, starts, self.n_rows, self.sparse)
+
     def take_columns(self, columns: Ints) -> Matrix:
         if not self.sparse:
             return Matrix.from_columns(self.to_columns().take(columns, axis=0))
         positions, starts = take_runs(self.starts, columns)
         return Matrix(self.cells[positions], self.rows[positions], starts, self.n_rows, True)
+
+
+@functools.lru_cache(4)
+def _every_row(n_rows: int) -> Indices:
+    """Shared, as making it anew would cost as much as a column does."""
+    return np.arange(n_rows, dtype=np.uint32)
 
 
 @slicing_helper

@@ -5,7 +5,8 @@ from collections.abc import Hashable, Iterable, Sequence
 
 import numpy as np
 
-from winnowlab.core.arrays import Flags, Floats, Ints
+from winnowlab.core.arrays import Flags, Floats, Ints, Words
+from winnowlab.core.jit import kernel
 from winnowlab.data.dataset import Dataset
 from winnowlab.data.matrix import Matrix
 
@@ -17,7 +18,9 @@ def first_equal_rows(data: Dataset) -> Ints:
     """For each row, the first row with the same features and texts."""
     first = np.arange(data.n_rows)
     rows = first.copy() if data.sparse else _shortlist(data.values.to_columns())
-    values = data.values.take_rows(rows)
+    if not len(rows):
+        return first
+    values = data.values if data.sparse else data.values.take_rows(rows)
     turned = Matrix.from_sparse(values.to_sparse().T) if data.sparse else Matrix.from_dense(values.to_columns())
     keys = zip(_column_keys(turned), *(texts[rows] for texts in data.texts.values()), strict=True)
     first[rows] = rows[_first_equal(keys)]
@@ -57,12 +60,21 @@ def _first_equal(keys: Iterable[Hashable]) -> Ints:
 def _shortlist(columns: Floats) -> Ints:
     """The rows that may have an equal, by a hash of their first cells. Most rows of most tables have none."""
     hashes = np.zeros(columns.shape[1], np.uint64)
-    for column in columns[:_HASHED_COLUMNS]:
-        hashes = (hashes ^ (hashes >> np.uint64(32)) ^ _canonical(column).view(np.uint64)) * _ODD_MULTIPLIER
+    _hash_rows(columns[:_HASHED_COLUMNS], hashes)
     if np.diff(np.sort(hashes)).all():  # A plain sort is several times quicker than one that keeps the rows.
         return np.zeros(0, np.int64)
     _, inverse, counts = np.unique(hashes, return_inverse=True, return_counts=True)
     return np.flatnonzero(counts[inverse] > 1)
+
+
+@kernel
+def _hash_rows(columns: Floats, hashes: Words) -> None:
+    """Mix each column into every row's hash, in a loop that vectorises. Both zeros hash alike, as do all NaNs."""
+    for column in range(len(columns)):
+        cells = columns[column]
+        for row in range(len(cells)):
+            bits = np.float64(cells[row] + 0.0 if cells[row] == cells[row] else np.inf).view(np.uint64)
+            hashes[row] = (hashes[row] ^ (hashes[row] >> np.uint64(32)) ^ bits) * _ODD_MULTIPLIER
 
 
 def _canonical(cells: Floats) -> Floats:

@@ -7,7 +7,7 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from winnowlab.core.arrays import Flags, Floats, Ints
+from winnowlab.core.arrays import Flags, Floats, Ints, rising_order
 from winnowlab.core.method import Method, param
 from winnowlab.core.ties import rounded
 from winnowlab.data.dataset import Dataset
@@ -16,6 +16,7 @@ from winnowlab.rankers.evidence import Evidence, Hypothesis, Verdict
 from winnowlab.validation.context import Context
 
 USUAL_DEPTH = 100
+_LARGEST = float(np.finfo(np.float64).max)
 
 
 class Ranking(NamedTuple):
@@ -28,7 +29,8 @@ class Ranking(NamedTuple):
     def of(cls, scores: Floats, constant: Flags, evidence: Evidence | None = None) -> "Ranking":
         """Ties go to the lower column. Constant columns score 0, and come after all others."""
         scores = np.where(constant, 0.0, scores)
-        return cls(scores, np.lexsort((-rounded(scores), constant)), constant, evidence)
+        keys = np.where(constant, np.inf, -np.fmax(rounded(scores), -_LARGEST))
+        return cls(scores, rising_order(keys), constant, evidence)
 
 
 class Ranker(Method, ABC, kind="ranker"):

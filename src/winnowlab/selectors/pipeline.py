@@ -7,6 +7,7 @@ from winnowlab.core.errors import InputError
 from winnowlab.data.dataset import Dataset
 from winnowlab.selectors.base import Choice, SelectionMethod
 from winnowlab.steps.base import Step, Transform
+from winnowlab.steps.edits import names_of
 from winnowlab.steps.run import fit_steps
 from winnowlab.validation.context import Context
 
@@ -18,7 +19,7 @@ class FittedPipeline(NamedTuple):
 
     @property
     def names(self) -> tuple[str, ...]:
-        return tuple(map(self.prepared.names.__getitem__, self.choice.columns.tolist()))
+        return names_of(self.prepared, self.choice.columns)
 
     @property
     def output_names(self) -> tuple[str, ...]:

@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple, Protocol
 
 import numpy as np
 
-from winnowlab.core.arrays import Floats, Ints, by_first_appearance, stable_order
+from winnowlab.core.arrays import Floats, Indices, Ints, by_first_appearance, in_order_of_appearance
 from winnowlab.core.errors import InputError, counted
 from winnowlab.core.jit import kernel
 from winnowlab.core.seeds import generator
@@ -85,7 +85,7 @@ def make_splits(data: Dataset, folds: Folds, repeats: int = 1, seed: int = 0) ->
 def _hold_out_each(fold_of: Ints, repeat: int) -> list[Split]:
     return [
         Split(np.flatnonzero(fold_of != fold), np.flatnonzero(fold_of == fold), repeat, number)
-        for number, fold in enumerate(np.unique(fold_of))
+        for number, fold in enumerate(np.flatnonzero(np.bincount(fold_of)))
     ]
 
 
@@ -112,9 +112,19 @@ def _deal_rows(data: Dataset, n_folds: int, rng: np.random.Generator) -> Ints:
         rounds = rng.permuted(np.tile(np.arange(n_folds), (data.n_rows // n_folds + 1, 1)), axis=1)
         fold_of[shuffled[data.outcome[shuffled].argsort(kind="stable")]] = rounds.reshape(-1)[: data.n_rows]
     else:
-        by_class = shuffled[stable_order(by_first_appearance(data.y)[shuffled])]
-        fold_of[by_class] = np.arange(data.n_rows) % n_folds
+        classes, sizes = in_order_of_appearance(data.y), np.bincount(data.y)
+        next_folds = np.zeros(len(sizes), np.int64)
+        next_folds[classes] = (sizes[classes].cumsum() - sizes[classes]) % n_folds
+        _deal(shuffled, data.y, next_folds, n_folds, fold_of)
     return fold_of
+
+
+@kernel
+def _deal(shuffled: Ints, y: Indices, next_folds: Ints, n_folds: int, fold_of: Ints) -> None:
+    """Deal the rows round the folds, class after class. Knowing where each class starts spares sorting by class."""
+    for row in shuffled:
+        fold_of[row] = fold = next_folds[y[row]]
+        next_folds[y[row]] = fold + 1 if fold + 1 < n_folds else 0
 
 
 def _deal_groups(data: Dataset, groups: Ints, n_folds: int, rng: np.random.Generator) -> Ints:

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from winnowlab.core.arrays import Floats
+from winnowlab.core.arrays import Floats, Ints
 from winnowlab.core.frozen import Replaceable
 from winnowlab.data.schema import NUMERIC, ColumnType
 from winnowlab.files.table import Table, number_text
@@ -38,13 +38,13 @@ class Column(Replaceable):
 
     @functools.cached_property
     def known(self) -> Floats:
-        return self.values[~np.isnan(self.values)]
+        is_missing = np.isnan(self.values)
+        return self.values[~is_missing] if is_missing.any() else self.values
 
     @functools.cached_property
-    def levels(self) -> Floats:
-        """The distinct known values, rising."""
-        ordered = np.sort(self.known)
-        return np.concatenate((ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]]))
+    def levels_and_counts(self) -> tuple[Floats, Ints]:
+        """The distinct known values, rising, and how often each occurs."""
+        return np.unique(self.known, return_counts=True)
 
     @property
     def identities(self) -> Floats:
@@ -64,8 +64,9 @@ class Column(Replaceable):
             return self.replace(type=ColumnType("nominal", self.type.labels), doubt="")
         if self.table.kinds.get(self.position) == "boolean":
             return self.replace(type=ColumnType("nominal", ("False", "True")))
-        levels = self.levels
-        values = np.where(np.isnan(self.values), np.nan, levels.searchsorted(self.values))
+        levels, values = self.levels_and_counts[0], self.values
+        if not np.array_equal(levels, np.arange(len(levels))):
+            values = np.where(np.isnan(values), np.nan, levels.searchsorted(values))
         return self.replace(type=ColumnType("nominal", tuple(map(number_text, levels.tolist()))), values=values)
 
     def relabelled(self, numbers: Sequence[float], labels: tuple[str, ...]) -> Self:

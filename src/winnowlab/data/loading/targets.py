@@ -34,7 +34,7 @@ def target_column(column: Column, task: Task | None) -> Column:
     if trusted(column).type.kind == "date":
         raise InputError(f"the target {column.name!r} holds dates; choose a column of classes or numbers")
     check_finite(column)
-    values, counts = np.unique(column.known, return_counts=True)
+    values, counts = column.levels_and_counts
     what = f"the target {column.name!r} has {len(counts):,} different values in {counted(len(column.known), 'row')}"
     if task is None and _is_id(column, values, counts):
         raise InputError(f"{what}, and looks like an id; choose another column, or say what it holds with --task")
@@ -111,7 +111,7 @@ def _as_numbers(column: Column) -> Column:
 
 def _with_classes(data: Dataset, positive: Any) -> Dataset:
     """Fix the classes that have rows, and the positive one among them."""
-    name, present = data.target.name, np.flatnonzero(np.bincount(data.y))
+    name, present = data.target.name, np.flatnonzero(data.class_weights)
     classes = tuple(data.target.classes[number] for number in present)
     if len(classes) < 2:
         raise InputError(f"the target {name!r} has only one class, {classes[0]!r}; choose a column with two or more")
@@ -121,7 +121,7 @@ def _with_classes(data: Dataset, positive: Any) -> Dataset:
         absent = [label for label in data.target.classes if label not in classes]
         notices = (*notices, f"No row has the class {listing(map(repr, absent))}.")
     if positive is None:
-        number = len(classes) - 1 - int(np.bincount(y, data.weights)[::-1].argmin())
+        number = len(classes) - 1 - int(data.class_weights[present][::-1].argmin())
     else:
         number = class_number(positive, classes)
     return data.replace(

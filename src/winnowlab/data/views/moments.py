@@ -115,7 +115,7 @@ def _measure_columns(
         out.origins[column], out.units[column] = origin / unit, unit
         for group in range(len(class_weights)):
             first, last, pivot = by.starts[group], by.starts[group + 1], by.pivots[group] / unit
-            missing, total, squares = _sum_powers(cells[first:last], by.weights[first:last], 1 / unit, pivot)
+            missing, total, squares = sum_powers(cells[first:last], by.weights[first:last], 1 / unit, pivot)
             known = class_weights[group] - missing
             out.moments.weights[group, column] = known
             # Dividing last keeps whole numbers exact, so that columns with equal counts tie exactly.
@@ -169,7 +169,7 @@ def _value_of(key: np.uint64) -> float:
 
 
 @summing_helper
-def _sum_powers(values: Floats, weights: Floats, scale: float, pivot: float) -> tuple[float, float, float]:
+def sum_powers(values: Floats, weights: Floats, scale: float, pivot: float) -> tuple[float, float, float]:
     """The weight of the missing values, and the sums of the others' distances from the pivot and of their squares."""
     missing, total, squares = 0.0, 0.0, 0.0
     for position in range(len(values)):

@@ -1,0 +1,1 @@
+"""Weka's naive Bayes, in logarithms."""

@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 import functools
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from winnowlab.core.arrays import Floats, Indices, Ints
-from winnowlab.core.jit import helper, slicing_helper
+from winnowlab.core.jit import helper, kernel, slicing_helper
 from winnowlab.core.runs import take_runs
 
 if TYPE_CHECKING:
     from scipy.sparse import csc_array
 
 _TRANSPOSED_ROWS = 512
+_CELLS_IN_THE_CACHE = 1 << 16
 
 
 class Matrix(NamedTuple):
@@ -86,15 +88,15 @@ class Matrix(NamedTuple):
         return np.repeat(np.arange(self.n_columns), np.diff(self.starts))
 
     def take_rows(self, rows: Ints) -> Matrix:
-        if self.sparse:
-            return Matrix.from_sparse(self.to_sparse()[rows])
-        return Matrix.from_columns(self.to_columns().take(rows, axis=1))
-
-    def between(self, start: int, stop: int) -> Matrix:
-        """These columns, without a copy."""
-        stored = slice(self.starts[start], self.starts[stop])
-        rows, starts = self.rows[stored] if self.sparse else self.rows, self.starts[start : stop + 1] - stored.start
-        return Matrix(self.cells[stored], rows, starts, self.n_rows, self.sparse)
+        if not self.sparse:
+            return Matrix.from_columns(self.to_columns().take(rows, axis=1))
+        if (rows[1:] <= rows[:-1]).any():
+            return Matrix.from_sparse(self.to_sparse().tocsr()[rows])
+        new_rows = np.full(self.n_rows, -1)
+        new_rows[rows] = np.arange(len(rows))
+        taken = Matrix(np.empty_like(self.cells), np.empty_like(self.rows), np.zeros_like(self.starts), len(rows), True)
+        count = _sift(self, new_rows, taken)
+        return taken._replace(cells=taken.cells[:count].copy(), rows=taken.rows[:count].copy())
 
     def take_columns(self, columns: Ints) -> Matrix:
         if not self.sparse:
@@ -103,10 +105,34 @@ class Matrix(NamedTuple):
         return Matrix(self.cells[positions], self.rows[positions], starts, self.n_rows, True)
 
 
+class Runs(NamedTuple):
+    """Some values of each column."""
+
+    values: Floats
+    starts: Ints
+
+
+def batches(matrix: Matrix, rows: Ints | None, start: int, stop: int) -> Iterator[tuple[int, Matrix]]:
+    """These rows, or all, of as many columns at a time as stay in the cache. Each batch comes with its first column."""
+    height = matrix.cells_per_column if matrix.sparse or rows is None else len(rows)
+    step = max(1, int(_CELLS_IN_THE_CACHE // max(1, height)))
+    for first in range(start, stop, step):
+        starts = matrix.starts[first : min(first + step, stop) + 1]
+        stored = slice(starts[0], starts[-1])
+        own_rows = matrix.rows[stored] if matrix.sparse else matrix.rows
+        batch = Matrix(matrix.cells[stored], own_rows, starts - starts[0], matrix.n_rows, matrix.sparse)
+        yield first, batch if rows is None else batch.take_rows(rows)
+
+
 @functools.lru_cache(4)
 def _every_row(n_rows: int) -> Indices:
     """Shared, as making it anew would cost as much as a column does."""
     return np.arange(n_rows, dtype=np.uint32)
+
+
+@slicing_helper
+def run_of(runs: Runs, column: int) -> Floats:
+    return runs.values[runs.starts[column] : runs.starts[column + 1]]
 
 
 @slicing_helper
@@ -118,6 +144,19 @@ def stored_cells(matrix: Matrix, column: int) -> NDArray[Any]:
 def stored_rows(matrix: Matrix, column: int) -> Indices:
     start = matrix.starts[column] if matrix.sparse else 0
     return matrix.rows[start : start + matrix.starts[column + 1] - matrix.starts[column]]
+
+
+@kernel
+def _sift(matrix: Matrix, new_rows: Ints, taken: Matrix) -> int:
+    """Keep the cells whose rows have a new number. Each is written, and only those are counted, so nothing branches."""
+    count = 0
+    for column in range(len(matrix.starts) - 1):
+        cells, rows = stored_cells(matrix, column), stored_rows(matrix, column)
+        for place in range(len(cells)):
+            taken.cells[count], taken.rows[count] = cells[place], new_rows[rows[place]]
+            count += new_rows[rows[place]] >= 0
+        taken.starts[column + 1] = count
+    return count
 
 
 @helper

@@ -6,9 +6,9 @@ from collections.abc import Hashable, Iterable, Sequence
 import numpy as np
 
 from winnowlab.core.arrays import Flags, Floats, Ints, Words
-from winnowlab.core.jit import kernel
+from winnowlab.core.jit import helper, kernel
 from winnowlab.data.dataset import Dataset
-from winnowlab.data.matrix import Matrix
+from winnowlab.data.matrix import Matrix, stored_cells, stored_rows
 
 _HASHED_COLUMNS = 32
 _ODD_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
@@ -17,10 +17,10 @@ _ODD_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 def first_equal_rows(data: Dataset) -> Ints:
     """For each row, the first row with the same features and texts."""
     first = np.arange(data.n_rows)
-    rows = first.copy() if data.sparse else _shortlist(data.values.to_columns())
+    rows = _shortlist(data.values)
     if not len(rows):
         return first
-    values = data.values if data.sparse else data.values.take_rows(rows)
+    values = data.values.take_rows(rows)
     turned = Matrix.from_sparse(values.to_sparse().T) if data.sparse else Matrix.from_dense(values.to_columns())
     keys = zip(_column_keys(turned), *(texts[rows] for texts in data.texts.values()), strict=True)
     first[rows] = rows[_first_equal(keys)]
@@ -57,10 +57,10 @@ def _first_equal(keys: Iterable[Hashable]) -> Ints:
     return np.fromiter(map(seen.setdefault, keys, itertools.count()), np.int64)
 
 
-def _shortlist(columns: Floats) -> Ints:
+def _shortlist(values: Matrix) -> Ints:
     """The rows that may have an equal, by a hash of their first cells. Most rows of most tables have none."""
-    hashes = np.zeros(columns.shape[1], np.uint64)
-    _hash_rows(columns[:_HASHED_COLUMNS], hashes)
+    hashes = np.zeros(values.n_rows, np.uint64)
+    _hash_rows(values, values.n_columns if values.sparse else min(values.n_columns, _HASHED_COLUMNS), hashes)
     if np.diff(np.sort(hashes)).all():  # A plain sort is several times quicker than one that keeps the rows.
         return np.zeros(0, np.int64)
     _, inverse, counts = np.unique(hashes, return_inverse=True, return_counts=True)
@@ -68,13 +68,23 @@ def _shortlist(columns: Floats) -> Ints:
 
 
 @kernel
-def _hash_rows(columns: Floats, hashes: Words) -> None:
-    """Mix each column into every row's hash, in a loop that vectorises. Both zeros hash alike, as do all NaNs."""
-    for column in range(len(columns)):
-        cells = columns[column]
-        for row in range(len(cells)):
-            bits = np.float64(cells[row] + 0.0 if cells[row] == cells[row] else np.inf).view(np.uint64)
-            hashes[row] = (hashes[row] ^ (hashes[row] >> np.uint64(32)) ^ bits) * _ODD_MULTIPLIER
+def _hash_rows(values: Matrix, n_columns: int, hashes: Words) -> None:
+    """Mix each stored cell into its row's hash. For dense columns, the loop vectorises."""
+    for column in range(n_columns):
+        cells, rows = stored_cells(values, column), stored_rows(values, column)
+        if values.sparse:
+            for place in range(len(cells)):
+                hashes[rows[place]] = _mixed(hashes[rows[place]] + np.uint64(column), cells[place])
+        else:
+            for row in range(len(cells)):
+                hashes[row] = _mixed(hashes[row], cells[row])
+
+
+@helper
+def _mixed(digest: np.uint64, value: float) -> np.uint64:
+    """Both zeros count as one value, and so do all NaNs."""
+    bits = np.float64(value + 0.0 if value == value else np.inf).view(np.uint64)
+    return np.uint64((digest ^ (digest >> np.uint64(32)) ^ bits) * _ODD_MULTIPLIER)
 
 
 def _canonical(cells: Floats) -> Floats:

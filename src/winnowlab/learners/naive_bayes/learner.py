@@ -9,13 +9,11 @@ from winnowlab.core.jit import helper, kernel
 from winnowlab.core.pool import parallel_blocks
 from winnowlab.core.subsets import Moves
 from winnowlab.data.dataset import Dataset
-from winnowlab.data.matrix import Matrix, stored_cells, stored_rows
+from winnowlab.data.matrix import Matrix, Runs, batches, stored_cells, stored_rows
 from winnowlab.learners.base import SubsetLearner, SubsetPredictor
-from winnowlab.learners.naive_bayes.columns import Runs, Training
-from winnowlab.learners.naive_bayes.evidence import UNITS_PER_NAT, Scratch, add_evidence
+from winnowlab.learners.naive_bayes.evidence import UNITS_PER_NAT, Weigher
+from winnowlab.learners.naive_bayes.model import fit
 from winnowlab.learners.softmax import softmax
-
-_STEPS_FOR_A_CELL = 5
 
 
 class NaiveBayes(SubsetLearner, name="naive_bayes"):
@@ -29,39 +27,33 @@ class NaiveBayes(SubsetLearner, name="naive_bayes"):
         """Dense rows are weighed cell by cell, which spares coding them."""
         if test.sparse:
             return super().probabilities(train, test, seed)
-        training, (source, rows), turn = Training(train), test.cells.origin(), threading.Lock()
+        weigher, (source, rows), turn = Weigher.of(fit(train)), test.cells.origin(), threading.Lock()
         sums = np.zeros((train.n_classes - 1, test.n_rows + 1), np.int64)
 
         def weigh(start: int, stop: int) -> None:
-            spare, own = Scratch.of(train, test.n_rows), np.zeros((train.n_classes, test.n_rows + 1), np.int64)
-            for batch in training.batches(start, stop):
-                cells = source.between(batch.first, batch.first + batch.cells.n_columns)
-                cells, places = cells if rows is None else cells.take_rows(rows), np.zeros(cells.n_columns, np.int64)
-                add_evidence(batch, training.classes, Runs(cells.cells, cells.starts), places, spare, own)
+            own = np.zeros((train.n_classes, test.n_rows + 1), np.int64)
+            for first, cells in batches(source, rows, start, stop):
+                weigher.add(Runs(cells.cells, cells.starts), first, np.zeros(cells.n_columns, np.int64), own)
             with turn:
                 sums[:] += _leads(own)
 
-        parallel_blocks(weigh, train.n_features, train.n_rows * _STEPS_FOR_A_CELL + test.n_rows * train.n_classes)
+        parallel_blocks(weigh, train.n_features, test.n_rows * train.n_classes)
         out = np.empty((train.n_classes, 1, test.n_rows))
         _to_probabilities(sums, _log_priors(train), 0, np.empty((2, test.n_rows)), out)
         return np.ascontiguousarray(out[:, 0].T)
 
     def subset_predictor(self, train: Dataset, test: Dataset, seed: int) -> SubsetPredictor:
         """Each distinct test value is weighed once, so a subset's prediction is a sum."""
-        training, codes, log_priors = Training(train), test.codes, _log_priors(train)
+        weigher, codes, log_priors = Weigher.of(fit(train)), test.codes, _log_priors(train)
         n_classes, n_rows, n_columns = train.n_classes, test.n_rows, train.n_features
         # A column's slots in `evidence` are its levels and then one for a missing value.
         slots = codes.level_starts + np.arange(n_columns + 1)
         evidence = np.zeros((n_classes, slots[-1]), np.int64)
 
         def weigh(start: int, stop: int) -> None:
-            spare = Scratch.of(train, n_rows)
-            for batch in training.batches(start, stop):
-                first, last = batch.first, batch.first + batch.cells.n_columns
-                asked = Runs(codes.levels, codes.level_starts[first : last + 1])
-                add_evidence(batch, training.classes, asked, slots[first:last], spare, evidence)
+            weigher.add(Runs(codes.levels, codes.level_starts[start : stop + 1]), start, slots[start:stop], evidence)
 
-        parallel_blocks(weigh, n_columns, training.cells_per_column * _STEPS_FOR_A_CELL)
+        parallel_blocks(weigh, n_columns, evidence.size / max(n_columns, 1))
         table = (_leads(evidence), slots, codes.zero_codes, codes.matrix)
 
         def predict(moves: Moves) -> Floats:

@@ -42,10 +42,10 @@ def narrow_below(width: float) -> float:
 
 
 @helper
-def expand(width: float) -> tuple[float, ...]:
-    """The series for strips of one width. As a tuple, it stays in registers."""
+def expand(width: float, log_peak: float) -> tuple[float, ...]:
+    """The series for strips of one width, given log(width times the density at 0). A tuple stays in registers."""
     a, b, c, d, e, f, g, h = _SERIES
-    square, log_peak = width * width, math.log(width / math.sqrt(2 * math.pi))
+    square = width * width
     return (
         polynomial(a, square),
         polynomial(b, square),

@@ -4,6 +4,7 @@ from scipy.stats import entropy
 
 from tests.support import WEKA_SETS, cuts_of, make_dataset, mixed_table, needs_shared, weka_reference
 from winnowlab.data.views.bins import mdl_bins, published_mdl_bins
+from winnowlab.data.views.even_bins import even_bins
 
 
 def slow_cuts(x, y, weights, charge_rows):
@@ -66,3 +67,35 @@ def test_cuts_equal_wekas(name):
     for encoding, view in [("better_encoding", mdl_bins), ("filter_default", published_mdl_bins)]:
         for feature, cuts in reference["mdl_cuts"][encoding].items():
             assert cuts_of(data.view(view), reference["features"].index(feature)).tolist() == cuts
+
+
+def obvious_even_bins(column, weights, n_bins, is_nominal):
+    known = ~np.isnan(column)
+    levels, of_row = np.unique(column[known], return_inverse=True)
+    if len(levels) > 10 and not is_nominal:
+        own = np.bincount(of_row, weights[known])
+        parts = ((own.cumsum() - own / 2) / own.sum() * n_bins).astype(int)
+        of_row = np.unique(parts, return_inverse=True)[1][of_row]
+    bins = np.full(len(column), of_row.max(initial=-1) + 1)
+    bins[known] = of_row
+    return bins
+
+
+@pytest.mark.parametrize("sparse", [False, True])
+@pytest.mark.parametrize("seed", range(24))
+def test_even_bins_put_each_value_where_its_middle_falls(seed, sparse):
+    rng = np.random.default_rng(seed)
+    n_rows, n_bins = [15, 40, 100, 2500][seed % 4], [2, 5, 30][seed % 3]
+    X = (rng.normal(size=(n_rows, 8)) * [1e6, 1e6, 30, 6, 4, 1, 0, 1]).round() / 4
+    X[rng.random(X.shape) < [0, 0.6, 0.3, 0, 0, 0, 0, 0]] = 0
+    X[rng.random(X.shape) < [0, 0.1, 0, 0.2, 0, 0, 0, 1]] = np.nan
+    X[:, 4] = rng.integers(20, size=n_rows)
+    weights = rng.integers(1, 6, n_rows) if seed % 5 == 0 else np.ones(n_rows)
+    data = make_dataset(X, np.arange(n_rows) % 2, weights=weights, sparse=sparse)
+    bins = even_bins(data.replace(labels={4: tuple("abcdefghijklmnopqrst")}), n_bins)
+    found = np.tile(bins.zero_codes, (n_rows, 1))
+    rows = bins.matrix.rows if sparse else np.tile(bins.matrix.rows, 8)
+    found[rows, bins.matrix.column_of_each_cell()] = bins.matrix.cells
+    for column in range(8):
+        assert found[:, column].tolist() == obvious_even_bins(X[:, column], weights, n_bins, column == 4).tolist()
+    assert bins.has_missing.tolist() == np.isnan(X).any(axis=0).tolist()

@@ -42,3 +42,10 @@ def test_values_that_differ_only_in_their_last_bits_are_in_order(sparse):
     )
     X[::7], X[::11] = np.nan, -np.nan
     assert_codes_describe(make_dataset(X, steps > 0, sparse=sparse), X)
+
+
+def test_a_few_close_values_among_many_are_in_order():
+    rng = np.random.default_rng(0)
+    spread = rng.normal(size=300)
+    X = rng.permutation(np.concatenate([spread, np.nextafter(spread[:40], 9), np.nextafter(spread[:9], -9)]))[:, None]
+    assert_codes_describe(make_dataset(X, np.arange(len(X)) % 2), X)

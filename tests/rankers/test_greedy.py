@@ -100,9 +100,9 @@ def test_tables_too_large_to_hold_give_the_same_information(monkeypatch):
     expected = [mutual_info_score(100 * column + X[:, 0], y) / np.log(2) for column in X.T]
     for most_cells in (1 << 22, 100):
         monkeypatch.setattr(entropies, "_MOST_TABLE_CELLS", most_cells)
-        information = Information(make_dataset(X, y, nominal=[0, 1, 2]), 5)
-        assert information.jointly_with(0) == pytest.approx(expected)
-        assert information.shared_with(0)[0] == pytest.approx(entropy(np.bincount(X[:, 0]), base=2))
+        data = make_dataset(X, y, nominal=[0, 1, 2])
+        assert Information(data, 5).jointly_with(0) == pytest.approx(expected)
+        assert Information(data, 5).shared_with(0)[0] == pytest.approx(entropy(np.bincount(X[:, 0]), base=2))
 
 
 def test_a_copy_of_a_forced_column_counts_as_redundant():

@@ -106,8 +106,11 @@ def _with_target(table: Table, data: Dataset) -> Table:
 
 def _columns(table: Table, before: Dataset, after: Dataset, passed: Sequence[str]) -> tuple[str, ...]:
     """In the source's order. New columns come last, but before a target that was last."""
-    gone = {*before.names, *before.texts, *(one.name for one in before.bystanders if one.reason == DROPPED)}
-    gone -= {*after.names, *after.texts, *passed_columns(passed, table.names, after.names, before.names)}
-    old = [name for name in table.names if name not in gone]
+    gone, new = {*before.texts, *(one.name for one in before.bystanders if one.reason == DROPPED)}, []
+    if after.names != before.names:
+        known = set(table.names)
+        gone, new = (gone | set(before.names)) - set(after.names), [name for name in after.names if name not in known]
+    gone -= {*after.texts, *passed_columns(passed, table.names, after.names, before.names)}
+    old = [name for name in table.names if name not in gone] if gone else list(table.names)
     last = [old.pop()] if old and old[-1] == after.target.name else []
-    return tuple(dict.fromkeys([*old, *after.names, *last]))
+    return (*old, *new, *last)

@@ -6,6 +6,8 @@ sorting those rows alone would give, so nothing about other rows can leak throug
 
 from __future__ import annotations
 
+import itertools
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -70,9 +72,13 @@ def encode(values: Matrix) -> Codes:
             parts.append(levels[:count].copy())
         return parts
 
-    blocks = parallel_blocks(encode_columns, values.n_columns, values.cells_per_column * _SORT_STEPS)
+    return join_levels(codes, parallel_blocks(encode_columns, values.n_columns, values.cells_per_column * _SORT_STEPS))
+
+
+def join_levels(codes: Codes, blocks: Iterable[Iterable[Floats]]) -> Codes:
+    """Finish blank codes whose `level_starts` hold each column's count, given the levels in pieces."""
     np.cumsum(codes.level_starts, out=codes.level_starts)
-    return codes._replace(levels=np.concatenate([codes.levels, *(part for block in blocks for part in block)]))
+    return codes._replace(levels=np.concatenate([codes.levels, *itertools.chain.from_iterable(blocks)]))
 
 
 def blank_codes(matrix: Matrix, n_levels: int) -> Codes:

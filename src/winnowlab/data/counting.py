@@ -5,20 +5,25 @@ import numpy as np
 from winnowlab.core.arrays import Floats, Indices
 from winnowlab.core.jit import helper, kernel
 from winnowlab.core.pool import parallel_blocks
-from winnowlab.data.codes import Codes, blank_codes
+from winnowlab.data.codes import Codes, blank_codes, join_levels
 from winnowlab.data.matrix import Matrix, stored_cells
 
 # Values lie from 0 to just below this. It is also the code of a missing one, until the levels are known.
 _LIMIT = 256
-_GLANCED_ROWS = 4
+_GLANCED_ROWS, _GLANCED_COLUMNS = 4, 2000
+
+
+def looks_countable(values: Matrix) -> bool:
+    """By the first rows."""
+    if values.sparse or not len(values.cells):
+        return False
+    glanced = values.to_columns()[:_GLANCED_COLUMNS, :_GLANCED_ROWS]
+    return not (np.abs(glanced - np.clip(glanced, 0, _LIMIT - 1).round()) > 0).any()
 
 
 def count_codes(values: Matrix) -> Codes | None:
     """The same as `encode` gives, or None if the table is not of this kind."""
-    if values.sparse or not len(values.cells):
-        return None
-    glanced = values.to_columns()[:, :_GLANCED_ROWS]
-    if (np.abs(glanced - np.clip(glanced, 0, _LIMIT - 1).round()) > 0).any():
+    if not looks_countable(values):
         return None
     codes = blank_codes(values._replace(cells=np.empty(len(values.cells), np.uint32)), 0)
 
@@ -28,10 +33,8 @@ def count_codes(values: Matrix) -> Codes | None:
         return None if total < 0 else levels[:total]
 
     parts = parallel_blocks(count, values.n_columns, 2 * values.n_rows)
-    if len(counted := [part for part in parts if part is not None]) < len(parts):
-        return None
-    np.cumsum(codes.level_starts, out=codes.level_starts)
-    return codes._replace(levels=np.concatenate(counted))
+    counted = [part for part in parts if part is not None]
+    return join_levels(codes, [counted]) if len(counted) == len(parts) else None
 
 
 @kernel

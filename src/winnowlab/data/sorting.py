@@ -29,8 +29,8 @@ def sort_columns(values: Matrix) -> Rising:
 
 def _sorted(columns: Floats) -> Rising:
     """Sorting whole numbers is several times quicker than an argsort, so a value's position replaces its last bits."""
-    keys, values, is_wrong = np.empty(columns.shape, np.int64), np.empty(columns.shape), np.empty(len(columns), np.bool_)
-    mask = (1 << columns.shape[1].bit_length()) - 1
+    keys, values = np.empty(columns.shape, np.int64), np.empty(columns.shape)
+    is_wrong, mask = np.empty(len(columns), np.bool_), (1 << columns.shape[1].bit_length()) - 1
     _pack(columns, mask, keys)
     keys.sort()
     if _unpack(columns, mask, keys, values, is_wrong):

@@ -5,7 +5,7 @@ from collections.abc import Generator
 
 import numpy as np
 
-from winnowlab.core.arrays import Floats
+from winnowlab.core.arrays import Floats, rising_order
 from winnowlab.core.method import Takes, param
 from winnowlab.core.progress import track
 from winnowlab.data.dataset import Dataset
@@ -48,7 +48,7 @@ class GreedyRanker(DeepeningRanker):
                 merits = steps.send(order[-1])
                 advance(1)
         rest = np.flatnonzero(is_open)
-        order.extend(rest[np.argsort(-merits[rest].round(_DECIMALS), kind="stable")].tolist())
+        order.extend(rest[rising_order(-merits[rest].round(_DECIMALS))].tolist())
         scores = np.zeros(data.n_features)
         scores[order] = 1 / np.arange(1, len(order) + 1)
         return scores

@@ -11,7 +11,7 @@ import numpy as np
 from winnowlab.core.arrays import Flags, Floats, Indices, Ints
 from winnowlab.core.jit import helper, kernel
 from winnowlab.core.pool import parallel_blocks
-from winnowlab.data.codes import Codes, blank_codes, column_levels, midpoint
+from winnowlab.data.codes import Codes, blank_codes, column_levels, join_levels, midpoint
 from winnowlab.data.dataset import Dataset
 from winnowlab.data.matrix import stored_cells
 from winnowlab.data.views.tallies import blank_table, run_entropy, tabulate_logs, tally
@@ -43,8 +43,7 @@ def _discretise(data: Dataset, charge_rows: bool) -> Codes:
         return limits[: _bin_columns(*task, start, stop, table, ends, np.empty(len(table), np.uint32), bins, limits)]
 
     limits = parallel_blocks(bin_columns, data.n_features, _STEPS_PER_CELL * codes.matrix.cells_per_column)
-    np.cumsum(bins.level_starts, out=bins.level_starts)
-    return bins._replace(levels=np.concatenate(limits), has_missing=codes.has_missing)
+    return join_levels(bins, [limits])._replace(has_missing=codes.has_missing)
 
 
 @kernel
@@ -76,14 +75,14 @@ def _bin_columns(
             _accumulate(table, tally(codes, column, y, weights, class_weights, table))
             count = _cut(table, levels, logs, charge_rows, ends, bin_of, limits[total:])
         bin_of[len(levels)] = count
-        write_bins(codes, column, bin_of, bins)
+        _write_bins(codes, column, bin_of, bins)
         bins.level_starts[column + 1] = count
         total += count
     return total
 
 
 @helper
-def write_bins(codes: Codes, column: int, bin_of: Indices, bins: Codes) -> None:
+def _write_bins(codes: Codes, column: int, bin_of: Indices, bins: Codes) -> None:
     """Give each of a column's cells the bin of its code."""
     coded, binned = stored_cells(codes.matrix, column), stored_cells(bins.matrix, column)
     for position in range(len(coded)):

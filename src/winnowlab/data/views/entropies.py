@@ -17,7 +17,7 @@ from winnowlab.data.views.tallies import tabulate_logs, tally, x_log_x
 # With more groups than this, a plain tally is as quick as bit sets.
 _MOST_GROUPS_AS_BITS = 64
 _MOST_TABLE_CELLS = 1 << 22
-_SETS_AT_ONCE = 1024
+_SETS_AT_ONCE = 264
 
 
 class Entropies:
@@ -29,7 +29,8 @@ class Entropies:
         sets = RowSets.of(data, bins)
         self._has_sets = np.diff(sets.starts) > 0
         is_filled = sets.bits.any(axis=1)
-        self._column_of_set = np.repeat(np.arange(data.n_features), np.diff(sets.starts))[is_filled]
+        self._set_starts = np.append(0, is_filled.cumsum())[sets.starts]
+        self._is_wanted = np.ones(data.n_features, np.bool_)
         self._bits_by_word = np.ascontiguousarray(sets.bits[is_filled].T)
         self._target, self._n_targets = target, int(target.max()) + 1
         self.alone, self.with_target = self._with_groups(np.zeros(data.n_rows, np.uint32)), self._with_groups(target)
@@ -37,7 +38,7 @@ class Entropies:
 
     def with_column(self, column: int, *, and_target: bool = False) -> Floats:
         """H(each, column), or H(each, column, target). Where all columns have bit sets, no row is visited."""
-        first, last = self._column_of_set.searchsorted([column, column + 1])
+        first, last = self._set_starts[column : column + 2]
         if self._has_sets.all() and (last - first) * (self._n_targets if and_target else 1) <= _MOST_GROUPS_AS_BITS:
             bits = np.ascontiguousarray(self._bits_by_word[:, first:last].T)
             if and_target:
@@ -45,6 +46,10 @@ class Entropies:
             return self._entropies(self._sum_by_bits(bits))
         own = self._rows_of(column)
         return self._with_groups(_crossed(own, self._target) if and_target else own)
+
+    def retire(self, column: int) -> None:
+        """From now on its own entropies may be wrong."""
+        self._is_wanted[column] = False
 
     @functools.cached_property
     def _target_bits(self) -> Words:
@@ -65,7 +70,7 @@ class Entropies:
         totals = np.bincount(groups, self._weights).astype(np.float64)
         by_bits = self._has_sets & (len(totals) <= _MOST_GROUPS_AS_BITS)
         sums = self._sum_by_bits(self._as_bits(groups, len(totals))) if by_bits.any() else np.zeros(len(by_bits))
-        others = np.flatnonzero(~by_bits)
+        others = np.flatnonzero(~by_bits & self._is_wanted)
         fits = self._heights[others] * len(totals) <= _MOST_TABLE_CELLS
         if fits.any():
             sums[others[fits]] = self._sum_by_tally(others[fits], groups, totals)
@@ -83,13 +88,15 @@ class Entropies:
         return bits
 
     def _sum_by_bits(self, group_bits: Words) -> Floats:
-        bits, sums = self._bits_by_word, np.zeros(len(self._column_of_set))
+        sums = np.zeros(len(self._heights))
 
         def add(start: int, stop: int) -> None:
-            _add_intersections(bits, group_bits, self._logs, start, stop, np.empty(_SETS_AT_ONCE, np.int64), sums)
+            scratch = np.empty((len(group_bits), _SETS_AT_ONCE), np.int64), np.empty(_SETS_AT_ONCE)
+            starts = self._set_starts[start : stop + 1]
+            _add_intersections(self._bits_by_word, group_bits, self._logs, starts, *scratch, sums[start:stop])
 
-        parallel_blocks(add, len(sums), group_bits.size / 4)
-        return np.bincount(self._column_of_set, sums, len(self._heights)).astype(np.float64)
+        parallel_blocks(add, len(sums), group_bits.size)
+        return sums
 
     def _sum_by_tally(self, columns: Ints, groups: Indices, totals: Floats) -> Floats:
         sums, shape = np.empty(len(columns)), (self._heights[columns].max(), len(totals))
@@ -125,24 +132,38 @@ def _set_group_bits(groups: Indices, bits: Words) -> None:
 
 @kernel
 def _add_intersections(
-    bits_by_word: Words, group_bits: Words, logs: Floats, start: int, stop: int, counts: Ints, sums: Floats
+    bits_by_word: Words, group_bits: Words, logs: Floats, starts: Ints, counts: Ints, by_set: Floats, sums: Floats
 ) -> None:
-    """For each set, x log x over its counts in the groups. A vector holds one word of many sets, so none is reduced."""
-    for first in range(start, stop, len(counts)):
-        part = sums[first : min(first + len(counts), stop)]
-        for group in range(len(group_bits)):
-            for place in range(len(part)):
-                counts[place] = 0
-            for word in range(len(bits_by_word)):
-                _count(bits_by_word[word][first : first + len(part)], group_bits[group, word], counts)
-            for place in range(len(part)):
-                part[place] += x_log_x(counts[place], logs)
+    """x log x over the counts of each column's sets in the groups.
+
+    A vector holds one word of many sets, so none is reduced, and each pass over the counts takes two words.
+    """
+    last_word, column = len(bits_by_word) - 1, 0
+    while column < len(sums):
+        stop = column + 1
+        while stop < len(sums) and starts[stop + 1] - starts[column] <= len(by_set):
+            stop += 1
+        first, end = starts[column], starts[stop]
+        for word in range(0, last_word + 1, 2):
+            one, other = bits_by_word[word, first:end], bits_by_word[min(word + 1, last_word), first:end]
+            for group in range(len(group_bits)):
+                masks = group_bits[group, word], group_bits[group, word + 1] if word < last_word else np.uint64(0)
+                _count(one, other, masks, -np.int64(word > 0), counts[group])
+        for place in range(end - first):
+            total = 0.0
+            for group in range(len(group_bits)):
+                total += x_log_x(counts[group, place], logs)
+            by_set[place] = total
+        for own in range(column, stop):
+            for part in by_set[starts[own] - first : starts[own + 1] - first]:
+                sums[own] += part
+        column = stop
 
 
 @helper
-def _count(words: Words, mask: np.uint64, counts: Ints) -> None:
-    for place in range(len(words)):
-        counts[place] += popcount(words[place] & mask)
+def _count(one: Words, other: Words, masks: tuple[np.uint64, np.uint64], kept: np.int64, counts: Ints) -> None:
+    for place in range(len(one)):
+        counts[place] = (counts[place] & kept) + popcount(one[place] & masks[0]) + popcount(other[place] & masks[1])
 
 
 @kernel

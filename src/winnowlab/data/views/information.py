@@ -10,7 +10,7 @@ _ROUNDING = 1e-12
 
 
 class Information:
-    """The mutual informations that greedy criteria are made of, for every column at once."""
+    """The mutual informations that greedy criteria are made of, at once for all columns not yet asked about."""
 
     def __init__(self, data: Dataset, n_bins: int) -> None:
         self._entropies = entropies = Entropies(data, even_bins(data, n_bins), target_bins(data, n_bins))
@@ -18,11 +18,14 @@ class Information:
 
     def shared_with(self, column: int) -> Floats:
         """I(each; column)."""
-        return self._shared(self._entropies.alone[column], self._entropies.with_column(column))
+        shared = self._shared(self._entropies.alone[column], self._entropies.with_column(column))
+        self._entropies.retire(column)
+        return shared
 
     def jointly_with(self, column: int) -> Floats:
         """I(each, column; target)."""
         uncertainty = self._entropies.with_column(column, and_target=True) - self._entropies.with_column(column)
+        self._entropies.retire(column)
         return self._entropies.of_target - uncertainty
 
     def _shared(self, of_other: float, with_other: Floats) -> Floats:

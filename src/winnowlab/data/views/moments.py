@@ -2,7 +2,6 @@
 
 import functools
 import itertools
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -12,10 +11,10 @@ from winnowlab.core.jit import helper, kernel, summing_helper
 from winnowlab.core.pool import parallel_blocks
 from winnowlab.data.dataset import Dataset
 from winnowlab.data.matrix import Matrix, stored_cells, stored_rows
+from winnowlab.data.views.means import inverse_size
 
 _ONE, _SIGN = np.uint64(1), np.uint64(63)
 _INFINITY = np.float64(np.inf).view(np.uint64) << _ONE
-_LEAST_EXPONENT = -1000
 
 
 class Moments(NamedTuple):
@@ -111,15 +110,15 @@ def _measure_columns(
             for place in range(len(cells)):
                 by.values[place] = cells[by.positions[place]]
             cells = by.values
-        origin, unit = _find_pivots(cells, by)
-        out.origins[column], out.units[column] = origin / unit, unit
+        origin, scale = _find_pivots(cells, by)
+        out.origins[column], out.units[column] = origin * scale, 1 / scale
         for group in range(len(class_weights)):
-            first, last, pivot = by.starts[group], by.starts[group + 1], by.pivots[group] / unit
-            missing, total, squares = sum_powers(cells[first:last], by.weights[first:last], 1 / unit, pivot)
+            first, last, pivot = by.starts[group], by.starts[group + 1], by.pivots[group] * scale
+            missing, total, squares = sum_powers(cells[first:last], by.weights[first:last], scale, pivot)
             known = class_weights[group] - missing
             out.moments.weights[group, column] = known
             # Dividing last keeps whole numbers exact, so that columns with equal counts tie exactly.
-            out.moments.means[group, column] = ((pivot - origin / unit) * known + total) / known if known else 0.0
+            out.moments.means[group, column] = ((pivot - origin * scale) * known + total) / known if known else 0.0
             out.moments.squares[group, column] = max(0.0, squares * known - total * total) / known if known else 0.0
 
 
@@ -142,15 +141,14 @@ def _sort_by_class(rows: Indices, y: Indices, weights: Floats, class_weights: Fl
 
 @helper
 def _find_pivots(cells: Floats, by: _Sorted) -> tuple[float, float]:
-    """Also gives the whole column's value nearest to 0, and the power of two that its largest value reaches."""
+    """Also gives the whole column's value nearest to 0, and a power of two that brings its largest to 1 or more."""
     nearest_of_all, farthest_of_all = _INFINITY, np.uint64(0)
     for group in range(len(by.pivots)):
         nearest, farthest = _extremes(cells[by.starts[group] : by.starts[group + 1]].view(np.uint64))
         nearest = np.uint64(0) if by.unstored[group] > 0 else nearest
         by.pivots[group] = _value_of(nearest)
         nearest_of_all, farthest_of_all = min(nearest_of_all, nearest), max(farthest_of_all, farthest)
-    exponent = max(math.frexp(_value_of(farthest_of_all))[1] - 1, _LEAST_EXPONENT)
-    return _value_of(nearest_of_all), math.ldexp(1.0, exponent)
+    return _value_of(nearest_of_all), 2 * inverse_size(_value_of(farthest_of_all))
 
 
 @helper

@@ -92,7 +92,7 @@ def _add_wide(steps: Floats, mean: float, width: float, log_precision: float, me
     for place in range(len(steps)):
         z = abs(steps[place] - mean) * width
         if z >= narrow_below(width):
-            slot = np.int64(min(abs(steps[place]), 1e15)) & (_REMEMBERED_STEPS - 1)
+            slot = int(min(abs(steps[place]), 1e15)) & (_REMEMBERED_STEPS - 1)
             if memo.steps[slot] != steps[place]:
                 nats = log_of_any(z, width) - log_precision
                 memo.steps[slot], memo.units[slot] = steps[place], _units(nats if nats > _LOG_FLOOR else _LOG_FLOOR)

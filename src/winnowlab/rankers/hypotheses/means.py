@@ -7,7 +7,6 @@ from winnowlab.core.arrays import Flags, Floats
 from winnowlab.core.jit import kernel
 from winnowlab.data.dataset import Dataset
 from winnowlab.data.matrix import Matrix, stored_cells, stored_rows
-from winnowlab.data.views.even_bins import midranks, outcome_codes
 from winnowlab.data.views.moments import Measured, moments_by_class, overall_moments
 from winnowlab.data.views.outcome_moments import outcome_correlations, scaled_outcome
 from winnowlab.rankers.hypotheses.tables import Tables
@@ -59,8 +58,9 @@ def label_test(nominal: Dataset, by_ranks: bool) -> Floats:
     """Whether a numeric target differs among a column's labels: analysis of variance, or Kruskal and Wallis's test."""
     target = scaled_outcome(nominal)
     if by_ranks:
-        codes = outcome_codes(nominal)
-        target = midranks(codes, nominal.weights)[codes.matrix.cells] - 0.5
+        levels = np.unique(nominal.outcome, return_inverse=True)[1]
+        weights = np.bincount(levels, nominal.weights)
+        target = ((weights.cumsum() - weights / 2) / weights.sum() - 0.5)[levels]
     tables = [Tables.tallied(nominal.codes, nominal.y, nominal.weights * target**power) for power in range(3)]
     (sizes, sums, squares), by_column = (table.counts[:, 0] for table in tables), tables[0].by_column
     known, n_labels = by_column(sizes), by_column(sizes > 0)

@@ -45,7 +45,7 @@ def slow_tree(x, by_class, queries):
 
 
 @pytest.mark.parametrize("sparse", [False, True])
-@pytest.mark.parametrize(("n_classes", "decimals"), [(2, 0), (2, 3), (4, 1), (3, 3)])
+@pytest.mark.parametrize(("n_classes", "decimals"), [(2, 0), (2, 3), (4, 1), (3, 3), (20, 3)])
 def test_a_tree_is_the_one_that_trying_every_cut_grows(n_classes, decimals, sparse):
     rng = np.random.default_rng(n_classes + decimals)
     y, weights = rng.integers(n_classes, size=260), rng.integers(1, 4, size=260)
@@ -56,6 +56,18 @@ def test_a_tree_is_the_one_that_trying_every_cut_grows(n_classes, decimals, spar
     expected = slow_tree(x[:200][draws > 0], by_class[draws > 0], x[200:])
     found = Forest(trees=1).predict(data.take_rows(range(200)), data.take_rows(range(200, 260)), 7)
     np.testing.assert_allclose(found, expected, atol=1e-9)
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+@pytest.mark.parametrize("n_classes", [3, 12])
+def test_walking_dense_rows_breaks_ties_as_the_buckets_of_sparse_ones_do(n_classes, weighted):
+    rng = np.random.default_rng(n_classes)
+    X = np.where(rng.random((300, 9)) < 0.2, np.nan, rng.normal(size=(300, 9)) * (rng.random((300, 9)) < 0.7))
+    y, weights = rng.integers(n_classes, size=300), rng.choice([0.1, 0.7], 300) if weighted else None
+    dense, sparse = (make_dataset(X, y, weights=weights, sparse=s) for s in (False, True))
+    np.testing.assert_array_equal(
+        Forest(trees=30).predict(dense, dense, 0), Forest(trees=30).predict(sparse, sparse, 0)
+    )
 
 
 @pytest.mark.parametrize("n_classes", [2, 3])

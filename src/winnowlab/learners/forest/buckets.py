@@ -51,12 +51,9 @@ def find_stored(matrix: Matrix, column: int, rows: Indices, work: Work) -> int:
 
 
 @helper
-def fill_buckets(training: Training, work: Work, column: int, rows: Indices) -> tuple[int, bool]:
-    """Add each entry to the bucket after its key. Returns the last bucket, and `ranked`.
-
-    A column with few levels has its codes as keys. Otherwise the keys are `ranked`: the codes' ranks at this node.
-    """
-    codes, n_lanes = training.codes, training.n_lanes
+def list_entries(training: Training, work: Work, column: int, rows: Indices) -> tuple[int, bool]:
+    """Give each entry its code. Returns their number, and whether the last one stands for a sparse column's zeros."""
+    codes = training.codes
     cells = stored_cells(codes.matrix, column)
     count, has_zeros = len(rows), False
     if codes.matrix.sparse:
@@ -72,11 +69,27 @@ def fill_buckets(training: Training, work: Work, column: int, rows: Indices) -> 
     else:
         for entry in range(count):
             work.entry_codes[entry] = cells[rows[entry]]
+    return count, has_zeros
+
+
+@helper
+def find_keys(training: Training, work: Work, column: int, count: int) -> tuple[int, bool]:
+    """Returns how many keys there can be, and `ranked`.
+
+    A column with few levels has its codes as keys. Otherwise the keys are `ranked`: the codes' ranks at this node.
+    """
+    codes = training.codes
     last = codes.level_starts[column + 1] - codes.level_starts[column] + codes.has_missing[column]
     ranked = last > count + _SPARE_BUCKETS
     if ranked:
         last = _rank_codes(work, count, last - 1)
-    keys = work.entry_keys if ranked else work.entry_codes
+    return last, ranked
+
+
+@helper
+def fill_buckets(training: Training, work: Work, count: int, has_zeros: bool, last: int, ranked: bool) -> None:
+    """Add each entry to the bucket after its key."""
+    n_lanes, keys = training.n_lanes, work.entry_keys if ranked else work.entry_codes
     if n_lanes == 1 and 2 * _STRIPES * last < count:
         _add_in_stripes(work, keys, count, last)
     elif n_lanes == 1:
@@ -91,7 +104,6 @@ def fill_buckets(training: Training, work: Work, column: int, rows: Indices) -> 
             for bucket in range(1, last + 1):
                 rest -= work.buckets[bucket * n_lanes + lane]
             work.buckets[(keys[count - 1] + 1) * n_lanes + lane] = rest
-    return last, ranked
 
 
 @helper

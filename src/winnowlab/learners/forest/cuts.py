@@ -8,8 +8,9 @@ from winnowlab.core.arrays import Floats, Indices, Ints
 from winnowlab.core.bits import random_below
 from winnowlab.core.jit import helper
 from winnowlab.data.codes import column_levels
-from winnowlab.learners.forest.buckets import code_of, fill_buckets
-from winnowlab.learners.forest.state import Cut, Training, Work, target_of, total_weight, weight_of
+from winnowlab.learners.forest.buckets import code_of, fill_buckets, find_keys, list_entries
+from winnowlab.learners.forest.state import Cut, Training, Work, spread_of_lanes, target_of, total_weight, weight_of
+from winnowlab.learners.forest.walk import cut_by_walking, suits_walk
 
 
 @helper
@@ -22,7 +23,14 @@ def best_cut(training: Training, work: Work, rows: Indices, seed: np.uint64) -> 
         columns[drawn], columns[other] = columns[other], columns[drawn]
         column: Any = np.int64(columns[drawn])
         drawn += 1
-        last, ranked = fill_buckets(training, work, column, rows)
+        count, has_zeros = list_entries(training, work, column, rows)
+        if count == 0:
+            continue
+        if suits_walk(training, column, count, has_zeros):
+            best = cut_by_walking(training, work, column, count, best)
+            continue
+        last, ranked = find_keys(training, work, column, count)
+        fill_buckets(training, work, count, has_zeros, last, ranked)
         if last > 1:
             if training.label_counts[column]:
                 best = _cut_labels(training, work, column, last, ranked, best)
@@ -63,10 +71,8 @@ def _scan(training: Training, buckets: Ints, last: int, work: Work, best_gain: f
                 amount = buckets[np.uint64(bucket * n_lanes + lane)]
                 work.sums[lane] += amount
                 running += amount
-            left, spread = float(weight_of(training, running)), 0.0
-            for lane in range(n_lanes):
-                in_lane, in_all = target_of(training, work.sums[lane]), target_of(training, work.totals[lane])
-                spread += (in_lane * weight - in_all * left) ** 2
+            left = float(weight_of(training, running))
+            spread = spread_of_lanes(training, work, left, weight)
         balance = left * (weight - left)
         if spread > best_gain * balance and spread / balance > best_gain:
             best_gain, best_bucket, best_left = spread / balance, bucket, left

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from winnowlab.core.arrays import Flags, Floats, Indices, Ints, Words
 from winnowlab.core.jit import helper
+from winnowlab.core.lanes import WIDTH
 from winnowlab.data.codes import Codes
 from winnowlab.data.matrix import Matrix
 
@@ -84,6 +85,8 @@ class Work(NamedTuple):
     entry_amounts: Ints
     entry_places: Indices
     entry_cells: Indices
+    entry_order: Indices
+    few_keys: Floats
     places: Indices  # where each row stands in the node, if it is there
     seen: NDArray[np.uint8]  # all zero between uses
     bitmap: Words
@@ -106,7 +109,7 @@ class Work(NamedTuple):
         n_words = n_buckets // 64 + 2
         by_row = ("rows", "queries", "entry_codes", "entry_keys", "entry_lanes", "entry_places", "entry_cells")
         return cls(
-            **{name: np.zeros(n_rows, np.uint32) for name in (*by_row, "places", "spare_rows")},
+            **{name: np.zeros(n_rows, np.uint32) for name in (*by_row, "entry_order", "places", "spare_rows")},
             draws=np.empty(training.n_units, np.int64),
             drawn_amounts=np.empty(n_rows, np.int64),
             pending=np.empty((n_rows, 5), np.int64),
@@ -116,6 +119,7 @@ class Work(NamedTuple):
             totals=np.empty(n_lanes, np.int64),
             sums=np.empty(3 * n_lanes, np.int64),
             entry_amounts=np.empty(n_rows, np.int64),
+            few_keys=np.zeros(2 * WIDTH),
             seen=np.zeros(64 * n_words, np.uint8),
             bitmap=np.empty(n_words, np.uint64),
             ranks_before=np.empty(n_words, np.uint32),
@@ -128,3 +132,12 @@ class Work(NamedTuple):
             label_sides=np.zeros(n_labels, np.int64),
             goes_left=np.empty(n_rows, np.bool_),
         )
+
+
+@helper
+def spread_of_lanes(training: Training, work: Work, left: float, weight: float) -> float:
+    """The gain, times both sides' weights, of a cut that has `work.sums` on its left."""
+    spread = 0.0
+    for lane in range(training.n_lanes):
+        spread += (target_of(training, work.sums[lane]) * weight - target_of(training, work.totals[lane]) * left) ** 2
+    return spread

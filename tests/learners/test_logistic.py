@@ -29,6 +29,27 @@ def obvious_logistic(train, test):
     return softmax(scores(asked, minimize(objective, start, jac=True, tol=1e-10).x), axis=1)
 
 
+def newton_in_the_span(train, test):
+    """Plain Newton steps on the principal components: slow, but exact where the classes are separable too."""
+    encoding, n_fits = Encoding.fit(train).varying(), train.n_classes - 1
+    known, asked = (encoding.columns(data.values, True).T for data in (train, test))
+    _, sizes, turn = np.linalg.svd(known, full_matrices=False)
+    X, asked = (np.column_stack([np.ones(len(rows)), rows @ turn[sizes > 1e-9].T]) for rows in (known, asked))
+    targets, ridge = np.eye(n_fits + 1)[train.y, :-1], 2e-8 * (np.arange(X.shape[1]) > 0).repeat(n_fits)
+    flat = np.zeros(len(ridge))
+
+    def shares(rows):
+        return softmax(np.column_stack([rows @ flat.reshape(-1, n_fits), np.zeros(len(rows))]), axis=1)
+
+    for count in range(150):
+        found = shares(X)[:, :-1]
+        downhill = (X.T * train.weights) @ (targets - found)
+        bends = found[:, :, np.newaxis] * (np.eye(n_fits) - found[:, np.newaxis])
+        hessian = np.einsum("r,ri,rj,rab->iajb", train.weights, X, X, bends, optimize=True).reshape(len(flat), -1)
+        flat += np.linalg.solve(hessian + np.diag(ridge), downhill.ravel() - ridge * flat) / (2 if count < 130 else 1)
+    return shares(asked)
+
+
 def overlapping_table(seed, n_classes):
     X, y, nominal = mixed_table(seed, n_rows=240, n_classes=n_classes)
     y[::3] = y[::3][::-1]
@@ -45,7 +66,7 @@ def solver(request, monkeypatch):
         monkeypatch.setattr(by_size, "_FEW_CELLS", 1500)
         monkeypatch.setattr(by_size, "_MOST_GROWTH", 0)
     if request.param == "conjugate gradients":
-        monkeypatch.setattr(logistic, "_MOST_NEWTON_COEFFICIENTS", 0)
+        monkeypatch.setattr(logistic, "_newton_limits", lambda *_: (0, 0))
 
 
 @pytest.mark.parametrize("n_classes", [2, 4])
@@ -86,6 +107,30 @@ def test_it_converges_on_separable_and_collinear_columns(n_classes, weight, solv
     assert probabilities[:3, np.arange(90), y].min() > 0.99
     only_noise = data.take_columns([2])
     np.testing.assert_allclose(probabilities[3], Logistic().predict(only_noise, only_noise, 0), atol=1e-6)
+
+
+@pytest.mark.parametrize("n_classes", [2, 3])
+@pytest.mark.parametrize("density", [0.1, 0.3, 1])
+@pytest.mark.parametrize("twin", [None, "alike", "of another class"])
+def test_more_columns_than_rows(n_classes, density, twin):
+    rng = np.random.default_rng(0)
+    y = np.arange(54) % n_classes
+    X = (rng.normal(size=(54, 1500)) + y[:, np.newaxis] * (np.arange(1500) < 30)) * (rng.random((54, 1500)) < density)
+    if twin:
+        X[6 if twin == "alike" else 7] = X[0]
+    dense, sparse = (halves(make_dataset(X, y, weights=np.arange(54) % 4 + 1, sparse=s)) for s in (False, True))
+    probabilities = Logistic().predict(*dense, 0)
+    np.testing.assert_allclose(probabilities, newton_in_the_span(*dense), atol=1e-5)
+    np.testing.assert_equal(Logistic().predict(*sparse, 0), probabilities)
+
+
+def test_many_classes_from_the_discriminant(monkeypatch):
+    monkeypatch.setattr(logistic, "_newton_limits", lambda *_: (0, 0))
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(430, 4))
+    y = (X[:, 0] + rng.normal(size=430)).argsort().argsort() * 9 // 430
+    data = halves(make_dataset(X, y))
+    np.testing.assert_allclose(Logistic().predict(*data, 0), obvious_logistic(*data), atol=1e-6)
 
 
 def test_the_loss_of_sure_predictions_is_within_its_stated_rounding_error():

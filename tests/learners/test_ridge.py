@@ -9,7 +9,7 @@ from winnowlab.core.subsets import Moves
 from winnowlab.data.views.encoding import Encoding
 from winnowlab.learners.linear import by_size
 from winnowlab.learners.margins import shares_of_margins
-from winnowlab.learners.ridge import solvers
+from winnowlab.learners.ridge import large, subsets
 from winnowlab.learners.ridge.learner import Ridge
 
 
@@ -42,9 +42,9 @@ def table(n_classes, sparse=False, n_columns=7):
 
 ROUTES = {
     "one table": {},
-    "products on demand": {(solvers, "_MOST_TABULATED"): 0},
+    "products on demand": {(subsets, "_MOST_TABULATED"): 0},
     "a few columns at a time": {(by_size, "_FEW_CELLS"): 60 * 6, (by_size, "_MOST_GROWTH"): 0},
-    "by iteration": {(by_size, "_FEW_CELLS"): 0, (by_size, "_MOST_GROWTH"): 0, (solvers, "_LARGEST_SIDE"): 0},
+    "by iteration": {(by_size, "_FEW_CELLS"): 0, (by_size, "_MOST_GROWTH"): 0, (large, "_LARGEST_SIDE"): 0},
 }
 
 
@@ -56,8 +56,8 @@ def test_every_move_equals_scikit_learn(n_classes, sparse, route, monkeypatch):
     train, test = halves(table(n_classes, sparse))
     predict = Ridge(alpha=3.0).subset_predictor(train, test, 0)
     for moves in (Moves.single([0, 2, 3], range(7)), Moves.of([1], [[], [1], [6, 0], [6, 0, 5], [6], [1, 4, 3]])):
-        subsets = map(moves.subset, range(moves.n_moves))
-        wanted = [theirs(train.take_columns(subset), test.take_columns(subset), 3.0) for subset in subsets]
+        chosen = map(moves.subset, range(moves.n_moves))
+        wanted = [theirs(train.take_columns(subset), test.take_columns(subset), 3.0) for subset in chosen]
         np.testing.assert_allclose(predict(moves), wanted, rtol=1e-7)
 
 

@@ -57,7 +57,7 @@ class Encoding(NamedTuple):
         """As JSON can hold it."""
         return {field: values.tolist() for field, values in self._asdict().items()}
 
-    def take(self, outputs: Ints) -> Encoding:
+    def take(self, outputs: Ints | slice) -> Encoding:
         return Encoding._make(values[outputs] for values in self)
 
     def varying(self) -> Encoding:
@@ -69,20 +69,20 @@ class Encoding(NamedTuple):
         _write_columns(values, self, standardise, out)
         return out
 
+    def nonzeros(self, values: Matrix) -> Ints:
+        """How many of each output's cells are not 0, before any centring."""
+        counts = np.empty(len(self.sources), np.int64)
+        _count_nonzeros(values, self, counts)
+        return counts
+
     def sparse(self, values: Matrix, *, scaled: bool = False) -> csc_array[np.float64]:
         """Shape (rows, outputs), perhaps `scaled` by the deviations, but never centred, as that would fill it."""
         from scipy.sparse import csc_array
 
-        sources, labels, fills = self.sources, self.labels, self.fills
-        starts, nothing = np.zeros(len(sources) + 1, np.int64), np.empty(0, np.int64)
-        _write_nonzeros(values, sources, labels, fills, starts, nothing, np.empty(0))
+        starts = np.append(0, self.nonzeros(values).cumsum())
         rows, cells = np.empty(starts[-1], np.int64), np.empty(starts[-1])
-        _write_nonzeros(values, sources, labels, fills, starts, rows, cells)
-        if scaled:
-            with np.errstate(over="ignore"):
-                cells /= np.repeat(self.deviations, np.diff(starts))
-            cells.clip(-_FARTHEST, _FARTHEST, out=cells)
-        return csc_array((cells, rows, starts), shape=(values.n_rows, len(sources)))
+        _write_nonzeros(values, self, scaled, rows, cells)
+        return csc_array((cells, rows, starts), shape=(values.n_rows, len(self.sources)))
 
 
 @kernel
@@ -165,21 +165,29 @@ def _write_columns(values: Matrix, encoding: Encoding, standardise: bool, out: F
 
 
 @kernel
-def _write_nonzeros(
-    values: Matrix, sources: Ints, labels: Ints, fills: Floats, starts: Ints, out_rows: Ints, out_cells: Floats
-) -> None:
-    """Write the outputs' nonzero cells; given no room for them, only find where each output starts."""
+def _count_nonzeros(values: Matrix, encoding: Encoding, counts: Ints) -> None:
+    """Rows that are not stored are counted together."""
+    for output in range(len(counts)):
+        cells, label = stored_cells(values, encoding.sources[output]), encoding.labels[output]
+        fill, count = encoding.fills[output], (values.n_rows - len(cells)) * (label == 0)
+        for position in range(len(cells)):
+            count += _encoded(cells[position], label, fill) != 0
+        counts[output] = count
+
+
+@kernel
+def _write_nonzeros(values: Matrix, encoding: Encoding, scaled: bool, out_rows: Ints, out_cells: Floats) -> None:
+    """Output after output. Only one that marks the label 0 visits the rows that are not stored."""
     count = 0
-    for output in range(len(sources)):
-        cells, rows = stored_cells(values, sources[output]), stored_rows(values, sources[output])
-        marks_zeros, position = labels[output] == 0, 0
-        for step in range(values.n_rows if marks_zeros else len(cells)):
-            row = step if marks_zeros else np.int64(rows[step])
+    for output in range(len(encoding.sources)):
+        source, label, fill = encoding.sources[output], encoding.labels[output], encoding.fills[output]
+        cells, rows, position = stored_cells(values, source), stored_rows(values, source), 0
+        divisor, limit = (encoding.deviations[output], _FARTHEST) if scaled else (1.0, np.inf)
+        for step in range(values.n_rows if label == 0 else len(cells)):
+            row = step if label == 0 else np.int64(rows[step])
             is_stored = position < len(cells) and rows[position] == row
-            value = _encoded(cells[position] if is_stored else 0.0, labels[output], fills[output])
+            value = _encoded(cells[position] if is_stored else 0.0, label, fill)
             position += is_stored
             if value != 0:
-                if len(out_cells):
-                    out_rows[count], out_cells[count] = row, value
+                out_rows[count], out_cells[count] = row, min(max(value / divisor, -limit), limit)
                 count += 1
-        starts[output + 1] = count

@@ -36,7 +36,9 @@ class Standardised(NamedTuple):
         dense, sparse, blocks = np.flatnonzero(is_dense), np.flatnonzero(~is_dense), []
         if len(dense):
             columns = encoding.take(dense).columns(data.values, standardise=True)
-            blocks.append(_Block(dense, np.multiply(columns, row_scales, out=columns), np.zeros(len(dense))))
+            if (row_scales != 1).any():
+                columns *= row_scales
+            blocks.append(_Block(dense, columns, np.zeros(len(dense))))
         if len(sparse):
             packed = encoding.take(sparse).sparse(data.values, scaled=True)
             packed.data *= row_scales[packed.indices]
@@ -97,24 +99,34 @@ class Standardised(NamedTuple):
         result = np.zeros((len(self.row_scales), len(self.row_scales)))
         for _, cells, offsets in self.blocks:
             result += _filled(cells.T @ cells)
-            centring = np.outer(cells.T @ offsets - (offsets @ offsets) / 2 * self.row_scales, self.row_scales)
-            result -= centring + centring.T
+            if offsets.any():
+                centring = np.outer(cells.T @ offsets - (offsets @ offsets) / 2 * self.row_scales, self.row_scales)
+                result -= centring + centring.T
         return result
 
     def combine_rows(self, factors: Floats) -> Floats:
         """The matrix times rows x k factors."""
+        parts = []
+        for _, cells, offsets in self.blocks:
+            parts.append(cells @ factors)
+            if offsets.any():
+                parts[-1] -= np.outer(offsets, self.row_scales @ factors)
+        if len(parts) == 1:
+            return np.asarray(parts[0])
         result = np.empty((self.n_outputs, factors.shape[1]))
-        for outputs, cells, offsets in self.blocks:
-            result[outputs] = cells @ factors - np.outer(offsets, self.row_scales @ factors)
+        for block, part in zip(self.blocks, parts, strict=True):
+            result[block.outputs] = part
         return result
 
     def combine_outputs(self, factors: Floats) -> Floats:
         """The transpose times outputs x k factors."""
-        result = np.zeros((len(self.row_scales), factors.shape[1]))
+        parts = []
         for outputs, cells, offsets in self.blocks:
             own = factors if len(self.blocks) == 1 else factors[outputs]
-            result += cells.T @ own - np.outer(self.row_scales, offsets @ own)
-        return result
+            parts.append(cells.T @ own)
+            if offsets.any():
+                parts[-1] -= np.outer(self.row_scales, offsets @ own)
+        return sum(parts[1:], parts[0]) if parts else np.zeros((len(self.row_scales), factors.shape[1]))
 
 
 def _filled(product: Any) -> Floats:

@@ -9,12 +9,12 @@ import math
 import numpy as np
 
 from winnowlab.core.arrays import Floats, Ints
-from winnowlab.core.jit import helper, summing_helper
+from winnowlab.core.jit import helper, kernel, summing_helper
 from winnowlab.core.lanes import WIDTH, aligned
 from winnowlab.learners.softmax import multiply_add
 
 # Rows of a block, which stays in the cache while all its pairs of columns are multiplied.
-_BLOCK_ROWS = 2048
+_BLOCK_ROWS = 512
 # A pivot below this share of its diagonal entry is rounding error, as it is for a copy of another column.
 LEAST_PIVOT = 1e-13
 
@@ -62,21 +62,27 @@ def project(table: Floats, columns: Ints, vector: Floats, stride: int, out: Floa
         out[j0 * stride], out[j1 * stride], out[j2 * stride] = of_a, of_b, of_c
 
 
-@summing_helper
+@helper
 def gram(table: Floats, columns: Ints, weights: Floats, out: Floats) -> None:
-    """out[i, j] = the weighted product of columns i and j, for j <= i. `out` needs two spare rows and columns."""
-    last = len(columns) - 1
+    """`cross` of the columns with themselves, in the lower triangle only."""
+    cross(table, columns, table, columns, weights, True, out)
+
+
+@summing_helper
+def cross(table: Floats, columns: Ints, other: Floats, others: Ints, weights: Floats, lower: bool, out: Floats) -> None:
+    """out[i, j] = column i times the other's column j, weighted. `out` needs two spare rows and columns."""
+    last, other_last = len(columns) - 1, len(others) - 1
     for i in range(last + 3):
-        for j in range(last + 3):
+        for j in range(other_last + 3):
             out[i, j] = 0.0
     for start in range(0, len(weights), _BLOCK_ROWS):
         w = weights[start : start + _BLOCK_ROWS]
         for i in range(0, len(columns), 3):
             a0, a1 = table[columns[i], start:], table[columns[min(i + 1, last)], start:]
             a2 = table[columns[min(i + 2, last)], start:]
-            for j in range(0, i + 1, 3):
-                b0, b1 = table[columns[j], start:], table[columns[min(j + 1, last)], start:]
-                b2 = table[columns[min(j + 2, last)], start:]
+            for j in range(0, i + 1 if lower else len(others), 3):
+                b0, b1 = other[others[j], start:], other[others[min(j + 1, other_last)], start:]
+                b2 = other[others[min(j + 2, other_last)], start:]
                 s00 = s01 = s02 = s10 = s11 = s12 = s20 = s21 = s22 = 0.0
                 for row in range(len(w)):
                     x0, x1, x2 = w[row] * a0[row], w[row] * a1[row], w[row] * a2[row]
@@ -108,3 +114,17 @@ def solve(factor: Floats, right: Floats, out: Floats) -> None:
         row = factor[i]
         for j in range(i):
             out[j] -= row[j] * value
+
+
+@kernel
+def factorise_each(matrices: Floats) -> None:
+    """`factorise`, for Python to call on a stack of matrices."""
+    for place in range(len(matrices)):
+        factorise(matrices[place], matrices.shape[1])
+
+
+@kernel
+def solve_each(factors: Floats, rights: Floats, out: Floats) -> None:
+    """`solve`, with one factor for each line of `rights`, or one for all."""
+    for place in range(len(rights)):
+        solve(factors[place % len(factors)], rights[place], out[place])

@@ -24,43 +24,49 @@ class Held(Protocol):
 
 
 class BySize:
-    """Subsets of up to `most_solved` outputs are fitted on what `hold` gives, and each other one by `predict_wide`."""
+    """Subsets of up to `most_solved` outputs are fitted on what `hold` gives, and each other one by `predict_large`.
+
+    Moves without a parent have less to share, and their limit is `most_alone`.
+    """
 
     def __init__(
         self,
         train: Dataset,
         encoding: Encoding,
         most_solved: int,
+        most_alone: int,
         hold: Callable[[Encoding], Held],
-        predict_wide: Callable[[Encoding], Floats],
+        predict_large: Callable[[Encoding], Floats],
     ) -> None:
-        self._encoding, self._hold, self._predict_wide = encoding, hold, predict_wide
+        self._encoding, self._hold, self._predict_large = encoding, hold, predict_large
         self._widths = np.bincount(encoding.sources, minlength=train.n_features)
         cells = _FEW_CELLS
         if len(encoding.sources) * train.n_rows > cells:
             cells = max(cells, _MOST_GROWTH * int(np.count_nonzero(train.values.cells)))
         self._most_held = cells // train.n_rows
-        self._most_solved = min(self._most_held, most_solved)
+        self._most_solved, self._most_alone = most_solved, min(most_solved, most_alone)
         self._hold_all = functools.cache(functools.partial(hold, encoding))
 
     def predict(self, moves: Moves) -> Floats:
         """Shape (fits, moves, test rows). Moves are halved until their columns can be held, and each be solved."""
         n_outputs = len(self._encoding.sources)
-        if n_outputs <= self._most_solved:
+        most_solved = min(self._most_held, self._most_solved if len(moves.parent) else self._most_alone)
+        if n_outputs <= most_solved:
             return self._hold_all().predict(moves, n_outputs)
         reach = int(self._widths[moves.parent].sum() + self._changes(moves, 0).max(initial=0))
-        if reach <= self._most_solved and n_outputs <= self._most_held:
+        if reach <= most_solved and n_outputs <= self._most_held:
             return self._hold_all().predict(moves, reach)
-        is_used = np.isin(self._encoding.sources, np.concatenate((moves.parent, moves.flips)))
-        used = self._encoding.take(np.flatnonzero(is_used))
-        if reach <= self._most_solved and len(used.sources) <= self._most_held:
+        is_used = np.zeros(len(self._widths), np.bool_)
+        is_used[moves.parent] = is_used[moves.flips] = True
+        used = self._encoding.take(np.flatnonzero(is_used[self._encoding.sources]))
+        if reach <= most_solved and len(used.sources) <= self._most_held:
             return self._hold(used).predict(moves, reach)
         if moves.n_moves > 1:
             halves = moves.between(0, moves.n_moves // 2), moves.between(moves.n_moves // 2, moves.n_moves)
             return np.concatenate([self.predict(half) for half in halves], axis=1)
         if len(moves.parent):
             return self.predict(Moves.of([], [moves.subset(0)]))
-        return self._predict_wide(used)[:, np.newaxis]
+        return self._predict_large(used)[:, np.newaxis]
 
     def sizes(self, moves: Moves) -> Ints:
         """How many outputs each move's subset has."""

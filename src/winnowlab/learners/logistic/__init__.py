@@ -1,1 +1,1 @@
-"""Logistic regression: its `loss`, minimised by `newton` on few columns and by `wide` on many."""
+"""Logistic regression: its `loss`, minimised by `newton` for many small subsets, and by `large` for one model."""

@@ -9,10 +9,13 @@ from winnowlab.data.views.encoding import Encoding
 from winnowlab.learners.base import SubsetLearner, SubsetPredictor
 from winnowlab.learners.class_order import classes_by_first_row, renumbered
 from winnowlab.learners.linear.by_size import BySize
-from winnowlab.learners.logistic.loss import Rows
+from winnowlab.learners.linear.design import Columns
+from winnowlab.learners.logistic.large import fit_large
+from winnowlab.learners.logistic.loss import Rows, probabilities_of
 from winnowlab.learners.logistic.newton import NewtonModels
 
-_MOST_NEWTON_COEFFICIENTS = 1000
+# Up to so many coefficients a whole Hessian is quickest: always, for a model by itself, and from a parent's fit.
+_FEW_COEFFICIENTS, _MOST_ALONE, _MOST_FROM_PARENT = 100, 250, 1000
 # A nominal column with more labels than this share of the rows names them, and predicts nothing.
 _MOST_LABELS = 0.99
 
@@ -29,13 +32,12 @@ class Logistic(SubsetLearner, name="logistic"):
         def hold(encoding: Encoding) -> NewtonModels:
             return NewtonModels(encoding, known, asked, rows)
 
-        def predict_wide(encoding: Encoding) -> Floats:
-            from winnowlab.learners.logistic.wide import wide_probabilities
+        def predict_large(encoding: Encoding) -> Floats:
+            columns = Columns.of(encoding, known)
+            return probabilities_of(columns.scores(asked, fit_large(columns, known, rows)))
 
-            return wide_probabilities(encoding, known, asked, rows)
-
-        most_solved = _MOST_NEWTON_COEFFICIENTS // max(len(classes) - 1, 1)
-        solver = BySize(train, _useful_encoding(train), most_solved, hold, predict_wide)
+        limits = _newton_limits(train.n_rows, len(classes))
+        solver = BySize(train, _useful_encoding(train), *limits, hold, predict_large)
 
         def predict(moves: Moves) -> Floats:
             found = solver.predict(moves) if len(classes) > 1 else np.ones((1, moves.n_moves, asked.n_rows))
@@ -49,14 +51,20 @@ class Logistic(SubsetLearner, name="logistic"):
 
     def coefficients(self, train: Dataset) -> tuple[Encoding, Floats]:
         """On standardised columns, with shape (outputs, classes), centred so that no class is the reference."""
-        from winnowlab.learners.logistic.wide import wide_coefficients
-
         classes, encoding = classes_by_first_row(train)[::-1], _useful_encoding(train)
         found = np.zeros((len(encoding.sources), len(classes)))
         if len(classes) > 1:
             rows = Rows.of(renumbered(train, classes), train.weights, len(classes))
-            found[:, 1:] = wide_coefficients(encoding, train.values, rows)
+            columns = Columns.of(encoding, train.values)
+            found[:, 1:] = columns.slopes(fit_large(columns, train.values, rows))
         return encoding, found - found.mean(axis=1, keepdims=True)
+
+
+def _newton_limits(n_rows: int, n_classes: int) -> tuple[int, int]:
+    """In outputs, with a parent and without. A Hessian has a block for each pair of classes."""
+    n_fits = max(n_classes - 1, 1)
+    alone = _MOST_ALONE // n_fits
+    return min(max(alone, _MOST_FROM_PARENT // n_fits**2), max(n_rows, _FEW_COEFFICIENTS // n_fits)), alone
 
 
 def _useful_encoding(train: Dataset) -> Encoding:

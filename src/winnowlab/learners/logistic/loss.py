@@ -100,3 +100,10 @@ def curvatures(weights: Floats, state: Floats, first: int, second: int, out: Flo
     of_first, of_second = state[first, SCORES], state[second, SCORES]
     for row in range(len(out)):
         out[row] = weights[row] * of_first[row] * ((first == second) - of_second[row])
+
+
+def probabilities_of(scores: Floats) -> Floats:
+    """Shape (classes, rows), from the log-odds of all classes but the reference."""
+    logs = np.vstack([np.zeros(scores.shape[1]), scores])
+    odds = np.exp(logs - logs.max(axis=0))
+    return np.asarray(odds / odds.sum(axis=0))

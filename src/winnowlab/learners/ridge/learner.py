@@ -12,10 +12,14 @@ from winnowlab.data.views.encoding import Encoding
 from winnowlab.learners.base import SubsetLearner, SubsetPredictor, baseline
 from winnowlab.learners.linear.by_size import BySize
 from winnowlab.learners.margins import shares_of_margins
-from winnowlab.learners.ridge.solvers import HeldColumns, Problem, fit_coefficients, predict_wide
+from winnowlab.learners.ridge.large import fit_slopes, predict_large
+from winnowlab.learners.ridge.problem import Problem
+from winnowlab.learners.ridge.subsets import HeldColumns
 
 # Up to so many encoded columns, subsets share a factorisation; the first figure holds even with fewer rows.
 _FEW_COLUMNS, _MOST_FACTORED = 128, 1024
+# Above this, the matrix products of BLAS are quicker for a model by itself.
+_MOST_ALONE = 256
 
 
 class Ridge(SubsetLearner, name="ridge"):
@@ -30,9 +34,9 @@ class Ridge(SubsetLearner, name="ridge"):
 
     def subset_predictor(self, train: Dataset, test: Dataset, seed: int) -> SubsetPredictor:
         problem, classes = Problem.of(train, test, _targets(train), self.alpha), np.flatnonzero(train.class_weights)
-        solvers = functools.partial(HeldColumns.of, problem), functools.partial(predict_wide, problem)
+        solvers = functools.partial(HeldColumns.of, problem), functools.partial(predict_large, problem)
         most_factored = max(_FEW_COLUMNS, min(train.n_rows, _MOST_FACTORED))
-        solver = BySize(train, Encoding.fit(train).varying(), most_factored, *solvers)
+        solver = BySize(train, Encoding.fit(train).varying(), most_factored, _MOST_ALONE, *solvers)
 
         def predict(moves: Moves) -> Floats:
             if train.target.numeric:
@@ -48,7 +52,7 @@ class Ridge(SubsetLearner, name="ridge"):
     def coefficients(self, train: Dataset) -> tuple[Encoding, Floats]:
         """On standardised columns, with shape (outputs, one or more)."""
         encoding = Encoding.fit(train).varying()
-        return encoding, fit_coefficients(Problem.of(train, train, _targets(train), self.alpha), encoding)
+        return encoding, fit_slopes(Problem.of(train, train, _targets(train), self.alpha), encoding)
 
 
 def _targets(train: Dataset) -> Floats:

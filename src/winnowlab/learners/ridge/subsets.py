@@ -1,4 +1,4 @@
-"""Solving ridge's equations: for many small subsets from one shared factor, and for one wide subset."""
+"""Ridge for many small subsets, from the columns' products and one shared factor."""
 
 import math
 from typing import NamedTuple
@@ -8,34 +8,12 @@ import numpy as np
 from winnowlab.core.arrays import Flags, Floats, Ints
 from winnowlab.core.jit import helper, kernel
 from winnowlab.core.subsets import Moves
-from winnowlab.data.dataset import Dataset
 from winnowlab.data.views.encoding import Encoding
-from winnowlab.data.views.standardised import Standardised
 from winnowlab.learners.linear.algebra import LEAST_PIVOT, combine, dot, gram, project, solve
+from winnowlab.learners.ridge.problem import Problem
 
 # With more columns, a search meets too few of their pairs for a table of all to pay.
 _MOST_TABULATED = 256
-_LARGEST_SIDE = 5000  # of a matrix that is solved whole: 200 MB
-_SMALL_SIDE, _STEPS_TO_ITERATE, _FAIR_PENALTY = 500, 10_000, 0.5
-
-
-class Problem(NamedTuple):
-    """Rows are scaled by the roots of their weights, so that plain products are weighted ones."""
-
-    train: Dataset
-    test: Dataset
-    row_scales: Floats
-    means: Floats  # of each target
-    targets: Floats  # centred and scaled, with shape (targets, rows)
-    penalty: float
-
-    @classmethod
-    def of(cls, train: Dataset, test: Dataset, targets: Floats, alpha: float) -> "Problem":
-        total, scales = train.weights.sum(), np.sqrt(train.weights)
-        means = (targets * train.weights).sum(axis=1) / total
-        # `alpha` is for columns scaled by their deviation with n, and an Encoding's is with n - 1.
-        penalty = alpha * (1 - 1 / max(total, train.n_rows, 2))
-        return cls(train, test, scales, means, (targets - means[:, np.newaxis]) * scales, penalty)
 
 
 class _Room(NamedTuple):
@@ -167,45 +145,3 @@ def _refactor(held: HeldColumns, size: int, n_factored: int, room: _Room) -> int
         pivot = row[line] + held.penalty - dot(row[:line], row)
         row[line] = 1 / math.sqrt(max(pivot, LEAST_PIVOT * row[line]))
     return size
-
-
-def predict_wide(problem: Problem, encoding: Encoding) -> Floats:
-    """Shape (targets, test rows), from more columns than can be factored."""
-    asked = Standardised.of(problem.test, encoding, np.ones(problem.test.n_rows))
-    return np.asarray((asked.combine_outputs(fit_coefficients(problem, encoding)) + problem.means).T)
-
-
-def fit_coefficients(problem: Problem, encoding: Encoding) -> Floats:
-    """Shape (outputs, targets), by the smaller of the two systems. Sparse columns stay sparse."""
-    if len(encoding.sources) == 0:
-        return np.empty((0, len(problem.means)))
-    columns = Standardised.of(problem.train, encoding, problem.row_scales)
-    targets, n_rows = problem.targets.T, problem.train.n_rows
-    if _iterating_pays(problem, min(n_rows, columns.n_outputs)):
-        return np.column_stack([_iterate(columns, target, problem.penalty) for target in problem.targets])
-    if n_rows < columns.n_outputs:
-        return columns.combine_rows(_solve_whole(columns.row_products(), problem.penalty, targets))
-    return _solve_whole(columns.products(columns), problem.penalty, columns.combine_rows(targets))
-
-
-def _iterating_pays(problem: Problem, side: int) -> bool:
-    """Solving whole takes the side's cube. Iteration visits only cells that are not 0, but needs a fair penalty."""
-    visits = np.count_nonzero(problem.train.values.cells) * len(problem.targets) * _STEPS_TO_ITERATE
-    return bool(side > _LARGEST_SIDE or (side > _SMALL_SIDE and problem.penalty > _FAIR_PENALTY and visits < side**3))
-
-
-def _solve_whole(products: Floats, penalty: float, right: Floats) -> Floats:
-    products[np.diag_indices(len(products))] += max(penalty, LEAST_PIVOT * products.diagonal().max())
-    return np.asarray(np.linalg.solve(products, right))
-
-
-def _iterate(columns: Standardised, target: Floats, penalty: float) -> Floats:
-    from scipy.sparse.linalg import LinearOperator, lsqr
-
-    table = LinearOperator(
-        (len(target), columns.n_outputs),
-        matvec=lambda factors: columns.combine_outputs(factors.reshape(-1, 1)),
-        rmatvec=lambda factors: columns.combine_rows(factors.reshape(-1, 1)),
-        dtype=np.float64,
-    )
-    return np.asarray(lsqr(table, target, damp=math.sqrt(penalty), atol=1e-10, btol=1e-10)[0])

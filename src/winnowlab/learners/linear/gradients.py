@@ -1,0 +1,67 @@
+"""Conjugate gradients, and by them least squares with a penalty on more columns than rows."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from winnowlab.core.arrays import Floats
+from winnowlab.learners.linear.design import Design
+
+Linear = Callable[[Floats], Floats]
+
+
+class Progress(NamedTuple):
+    n_steps: int
+    gain: float  # twice the fall of the quadratic so far
+    last_gain: float
+    share_left: float  # of the residual's length, as the preconditioner measures it
+    residual: Floats
+
+
+def inner(a: Floats, b: Floats) -> float:
+    """Not by BLAS, whose last bits depend on its threads."""
+    return float(np.einsum("ij,ij->", a, b))
+
+
+def conjugate_gradients(
+    times: Linear, precondition: Linear, right: Floats, is_enough: Callable[[Progress], bool]
+) -> tuple[Floats, Progress]:
+    """The x for which `times(x)` is `right`, as nearly as is enough."""
+    solution, residual = np.zeros_like(right), right.copy()
+    progress = Progress(0, 0.0, 0.0, 0.0, residual)
+    direction = precondition(residual)
+    size = first_size = inner(residual, direction)
+    while size > 0:
+        image = times(direction)
+        bend = inner(direction, image)
+        if not bend > 0:
+            break
+        length = size / bend
+        solution += length * direction
+        residual -= length * image
+        scaled = precondition(residual)
+        gain, size, size_before = length * size, inner(residual, scaled), size
+        share_left = (max(size, 0) / first_size) ** 0.5
+        progress = Progress(progress.n_steps + 1, progress.gain + gain, gain, share_left, residual)
+        if is_enough(progress):
+            break
+        direction = scaled + size / size_before * direction
+    return solution, progress
+
+
+def solve_by_rows(
+    design: Design, squares: Floats, slack: Floats, right: Floats, is_enough: Callable[[Progress], bool]
+) -> tuple[Floats, Progress]:
+    """Factors of the rows, summing to 0, for which `scores(pulls(factors)) + slack * factors` is `right` + a constant.
+
+    Rows among many columns are nearly orthogonal, so their `squares` make a good preconditioner.
+    """
+    eases = 1 / (squares + slack)
+    shares = eases / eases.sum()
+
+    def precondition(residual: Floats) -> Floats:
+        residual -= inner(residual, shares)  # The constant takes this up. Left in, it would swamp the rest.
+        return residual * eases
+
+    return conjugate_gradients(lambda v: design.scores(design.pulls(v)) + slack * v, precondition, right, is_enough)

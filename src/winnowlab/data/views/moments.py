@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from winnowlab.core.arrays import Floats, Indices, Ints, Words
+from winnowlab.core.arrays import Floats, Indices, Ints
 from winnowlab.core.jit import helper, kernel, summing_helper
 from winnowlab.core.pool import parallel_blocks
 from winnowlab.data.dataset import Dataset
@@ -15,6 +15,8 @@ from winnowlab.data.views.means import inverse_size
 
 _ONE, _SIGN = np.uint64(1), np.uint64(63)
 _INFINITY = np.float64(np.inf).view(np.uint64) << _ONE
+# Adding this wraps the keys of NaN around to the smallest.
+_AROUND = ~_INFINITY + _ONE
 
 
 class Moments(NamedTuple):
@@ -144,7 +146,7 @@ def _find_pivots(cells: Floats, by: _Sorted) -> tuple[float, float]:
     """Also gives the whole column's value nearest to 0, and a power of two that brings its largest to 1 or more."""
     nearest_of_all, farthest_of_all = _INFINITY, np.uint64(0)
     for group in range(len(by.pivots)):
-        nearest, farthest = _extremes(cells[by.starts[group] : by.starts[group + 1]].view(np.uint64))
+        nearest, farthest = _extremes(cells[by.starts[group] : by.starts[group + 1]])
         nearest = np.uint64(0) if by.unstored[group] > 0 else nearest
         by.pivots[group] = _value_of(nearest)
         nearest_of_all, farthest_of_all = min(nearest_of_all, nearest), max(farthest_of_all, farthest)
@@ -152,13 +154,14 @@ def _find_pivots(cells: Floats, by: _Sorted) -> tuple[float, float]:
 
 
 @helper
-def _extremes(words: Words) -> tuple[np.uint64, np.uint64]:
+def _extremes(values: Floats) -> tuple[np.uint64, np.uint64]:
     """With the sign bit moved last, floats compare by size as whole numbers do, whose extremes vectorise."""
-    nearest, farthest = _INFINITY, np.uint64(0)
-    for position in range(len(words)):
-        key = (words[position] << _ONE) | (words[position] >> _SIGN)
-        nearest, farthest = min(nearest, key), max(farthest, key if key < _INFINITY else np.uint64(0))
-    return nearest, farthest
+    nearest, farthest = _INFINITY, _AROUND
+    for position in range(len(values)):
+        word = np.float64(values[position]).view(np.uint64)
+        key = (word << _ONE) | (word >> _SIGN)
+        nearest, farthest = min(nearest, key), max(farthest, key + _AROUND)
+    return nearest, farthest - _AROUND
 
 
 @helper

@@ -5,6 +5,7 @@ to load, and the parent loads them for the next. The parent runs no job itself, 
 """
 
 import contextlib
+import ctypes
 import gc
 import importlib
 import logging
@@ -35,6 +36,7 @@ _SECONDS_UNTIL_STUCK, _MOST_MEGABYTES = 900, 4000
 _SECONDS_OF_REPEATS, _SECONDS_FOR_ONE_RUN = 0.03, 0.1
 # A virtual machine can take 30 times as long over memory that its host took back. Such a run is repeated.
 _MOST_SYSTEM_SHARE, _MOST_TRIES = 0.5, 3
+_RESET_PEAK = "5"
 _HAVE_KERNELS = ("winnowlab", "fast_select")
 
 
@@ -122,8 +124,10 @@ def _in_child(
 
 
 def _best_run(job: Callable[[], Any], cap: float, timer: _Timer, may_give_up: bool) -> Outcome:
-    """A fork's peak memory starts at its size, so the first run shows what the job adds."""
+    """The first run shows how much memory the job adds."""
     times: list[float] = []
+    ctypes.CDLL(None).malloc_trim(0)  # Or a job could reuse, unseen, what the parent has freed.
+    Path("/proc/self/clear_refs").write_text(_RESET_PEAK)
     megabytes, before = None, _memory("VmRSS")
     is_doubtful = False
     while is_doubtful or (sum(times[:1]) < _SECONDS_FOR_ONE_RUN and sum(times[1:]) < _SECONDS_OF_REPEATS):

@@ -37,6 +37,7 @@ def other_types(X, y):
     yield np.repeat(X, 2, axis=1).astype(">f4")[:, ::2], y.astype(np.int8)
     yield pd.DataFrame(X).astype({0: "int8", 1: "Int64", 2: "float32"}), pd.Series(y, dtype="Int32")
     yield pl.DataFrame(X).cast(pl.UInt16), y.tolist()
+    yield X / 3 - 1, y
 
 
 def signatures():

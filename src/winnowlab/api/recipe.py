@@ -45,9 +45,11 @@ class Recipe:
         """`data` is what the pipeline was fitted on, and `steps` include those that ran once before it."""
         projection, chosen, notices = fitted.choice.projection, fitted.names, []
         schema = data.schema or schema_of(data)
-        if not any(isinstance(step, AddNoise) for step in steps) and not set(schema.names).issuperset(data.names):
+        known = set(schema.names)
+        if not any(isinstance(step, AddNoise) for step in steps) and not known.issuperset(data.names):
             schema = schema_of(data)  # The columns have been renamed since they were read.
-        made = _narrowed(fitted.transforms, set(chosen))[1] - set(schema.names)
+            known = set(schema.names)
+        made = _narrowed(fitted.transforms, set(chosen))[1] - known
         if made and projection is None:
             chosen = tuple([name for name in chosen if name not in made])
             notices.append(f"The output leaves out {listing(sorted(made))}, which add_noise made up.")

@@ -112,9 +112,9 @@ class Selector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         self.selection_ = make_selection(X, job, selector, fitted)
         assert job.loaded.schema is not None
         self._inputs = job.loaded.schema.names[: self.n_features_in_]
-        self.scores_ = self.selection_.scores
-        if set(self._inputs).issuperset(self.selection_.candidates):
-            by_name = dict(zip(self.selection_.candidates, self.scores_.tolist(), strict=True))
+        self.scores_, candidates = self.selection_.scores.copy(), self.selection_.candidates
+        if candidates != self._inputs and set(self._inputs).issuperset(candidates):
+            by_name = dict(zip(candidates, self.scores_.tolist(), strict=True))
             self.scores_ = np.array([by_name.get(name, np.nan) for name in self._inputs])
         return self
 

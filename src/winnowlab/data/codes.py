@@ -6,8 +6,7 @@ sorting those rows alone would give, so nothing about other rows can leak throug
 
 from __future__ import annotations
 
-import itertools
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -64,21 +63,20 @@ def midpoint(lower: float, upper: float) -> float:
 def encode(values: Matrix) -> Codes:
     codes = blank_codes(values._replace(cells=np.empty(len(values.cells), np.uint32)), 0)
 
-    def encode_columns(start: int, stop: int) -> list[Floats]:
-        parts = []
+    def encode_columns(start: int, stop: int) -> Floats:
+        levels, count = np.empty(values.starts[stop] - values.starts[start] + stop - start), 0
         for first, batch in batches(values, None, start, stop):
-            levels = np.empty(len(batch.cells) + batch.n_columns)
-            count = _number_levels(sort_columns(batch), first, first + batch.n_columns, codes, levels)
-            parts.append(levels[:count].copy())
-        return parts
+            count += _number_levels(sort_columns(batch), first, first + batch.n_columns, codes, levels[count:])
+        return levels[:count]
 
     return join_levels(codes, parallel_blocks(encode_columns, values.n_columns, values.cells_per_column * _SORT_STEPS))
 
 
-def join_levels(codes: Codes, blocks: Iterable[Iterable[Floats]]) -> Codes:
+def join_levels(codes: Codes, pieces: Sequence[Floats]) -> Codes:
     """Finish blank codes whose `level_starts` hold each column's count, given the levels in pieces."""
     np.cumsum(codes.level_starts, out=codes.level_starts)
-    return codes._replace(levels=np.concatenate([codes.levels, *itertools.chain.from_iterable(blocks)]))
+    fills_its_room = len(pieces) == 1 and 2 * len(pieces[0]) > np.size(pieces[0].base)
+    return codes._replace(levels=pieces[0] if fills_its_room else np.concatenate(pieces))
 
 
 def blank_codes(matrix: Matrix, n_levels: int) -> Codes:

@@ -34,7 +34,7 @@ def count_codes(values: Matrix) -> Codes | None:
 
     parts = parallel_blocks(count, values.n_columns, 2 * values.n_rows)
     counted = [part for part in parts if part is not None]
-    return join_levels(codes, [counted]) if len(counted) == len(parts) else None
+    return join_levels(codes, counted) if len(counted) == len(parts) else None
 
 
 @kernel

@@ -59,10 +59,12 @@ def _unpack(columns: Floats, mask: int, keys: Ints, values: Floats, is_wrong: Fl
     n_wrong = 0
     for column in range(len(columns)):
         cells, positions, rising = columns[column], keys[column], values[column]
+        falls, last = False, -np.inf
         for place in range(len(cells)):
-            positions[place] &= mask
-            rising[place] = cells[np.uint64(positions[place])]
-        is_wrong[column] = not _mend(rising, positions)
+            positions[place] = position = positions[place] & mask
+            rising[place] = value = cells[np.uint64(position)]
+            falls, last = falls | (value < last), value
+        is_wrong[column] = falls and not _mend(rising, positions)
         n_wrong += is_wrong[column]
     return n_wrong
 

@@ -36,6 +36,7 @@ _NAMES_A_DATE = re.compile(rf"(?:.* )?(?:date|\w*datum|datetime|timestamp|dt)(?:
 _WORD = re.compile(r"[A-Z]+s?(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+|#")
 # A quick look for the parts of all the above, so that a wide table's other names cost little.
 _MAY_MATCH = re.compile(rf"{_WHO}|{_NUMBER}|{_WHEN}|pk|mrn|ssn|mail|phone|iban|index|row|obs|dat|time|dt|at$|on$")
+_DIGITS_ALIKE = str.maketrans("123456789", "0" * 9)
 
 _FEW_CODES = 20  # An id with fewer values, such as a region's, is a label, unless it names a person.
 _MANY_CODES = 50
@@ -46,9 +47,11 @@ def suspects(table: Table) -> list[int]:
     """The columns of plain numbers that are worth a closer look."""
     if table.bare:
         return []
-    found = {*range(min(_LEADING_COLUMNS, len(table.names))), *table.unnamed} | {
-        at for at, name in enumerate(table.names) if table.named and _MAY_MATCH.search(name.lower())
-    }
+    found = {*range(min(_LEADING_COLUMNS, len(table.names))), *table.unnamed}
+    if table.named:
+        patterns = [name.translate(_DIGITS_ALIKE) for name in table.names]  # Many names differ only in a number.
+        matching = {pattern for pattern in set(patterns) if _MAY_MATCH.search(pattern.lower())}
+        found.update(at for at, pattern in enumerate(patterns if matching else ()) if pattern in matching)
     if not table.sparse:
         head = table.numbers[:5]
         with np.errstate(invalid="ignore"):

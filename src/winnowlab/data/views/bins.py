@@ -43,7 +43,7 @@ def _discretise(data: Dataset, charge_rows: bool) -> Codes:
         return limits[: _bin_columns(*task, start, stop, table, ends, np.empty(len(table), np.uint32), bins, limits)]
 
     limits = parallel_blocks(bin_columns, data.n_features, _STEPS_PER_CELL * codes.matrix.cells_per_column)
-    return join_levels(bins, [limits])._replace(has_missing=codes.has_missing)
+    return join_levels(bins, limits)._replace(has_missing=codes.has_missing)
 
 
 @kernel

@@ -39,23 +39,24 @@ def _binned(cells: Cells, is_nominal: Flags, weights: Floats, n_bins: int) -> Co
     """Where every cell is stored and weighs 1, sorting the values without their rows is enough to place the cuts."""
     values = cells.values
     codes = cells.codes if values.sparse or (weights != 1).any() or looks_countable(values) else None
-    if codes and (is_nominal | (codes.level_counts <= FEW_VALUES)).all():
-        return codes
-    of_levels = level_weights(codes, weights) if codes else np.empty(0)
+    is_binned = codes is not None and (is_nominal | (codes.level_counts <= FEW_VALUES)).all()
+    of_levels = level_weights(codes, weights) if codes and not is_binned else np.empty(0)
     bins = blank_codes(values._replace(cells=np.empty(len(values.cells), np.uint32)), 0)
 
-    def bin_columns(start: int, stop: int) -> list[Floats]:
-        parts, below = [], np.arange(values.n_rows + 1.0)
+    def bin_columns(start: int, stop: int) -> Floats:
+        limits, count = np.empty(values.starts[stop] - values.starts[start] + stop - start), 0
+        below = np.arange(values.n_rows + 1.0)
         for first, batch in batches(values, None, start, stop):
             if codes:
                 rising = Runs(codes.levels, codes.level_starts[first : first + batch.n_columns + 1])
             else:
                 rising = Runs(np.sort(batch.to_columns()).ravel(), batch.starts)
-            limits = np.empty(rising.starts[-1] - rising.starts[0])
-            count = _bin_columns(values, first, rising, of_levels, is_nominal, n_bins, below, bins, limits)
-            parts.append(limits[:count].copy())
-        return parts
+            count += _bin_columns(values, first, rising, of_levels, is_nominal, n_bins, below, bins, limits[count:])
+        return limits[:count]
 
+    if codes and is_binned:
+        bin_columns(0, min(1, values.n_columns))  # So that a later table of other values compiles nothing.
+        return codes
     limits = parallel_blocks(bin_columns, values.n_columns, values.cells_per_column * _STEPS_FOR_A_CELL)
     return join_levels(bins, limits)
 

@@ -29,10 +29,11 @@ def table_end(rows: Sequence[Row], width: int) -> int:
 
 def word_of_totals(row: Row) -> str | None:
     """The word, as written, if the row is a word such as Total and then numbers."""
-    word, *rest = [cell for cell in row if cell.strip()] or [""]
-    are_numbers = all(is_value(cell) or cell.strip().lower() in MISSING_NUMBER for cell in rest)
-    return word if _TOTAL.fullmatch(word.strip()) and are_numbers and (rest or "total" in word.lower()) else None
+    word, *rest = list(filter(str.strip, row)) or [""]
+    if not (_TOTAL.fullmatch(word.strip()) and (rest or "total" in word.lower())):
+        return None
+    return word if all(is_value(cell) or cell.strip().lower() in MISSING_NUMBER for cell in rest) else None
 
 
 def _cells(row: Row) -> list[str]:
-    return [cell.strip() for cell in row if cell.strip()]
+    return list(filter(None, map(str.strip, row)))

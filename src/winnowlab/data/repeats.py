@@ -10,15 +10,15 @@ from winnowlab.core.jit import helper, kernel
 from winnowlab.data.dataset import Dataset
 from winnowlab.data.matrix import Matrix, stored_cells, stored_rows
 
-_HASHED_COLUMNS = 32
+_HASHED_COLUMNS = 32  # of dense rows, which is enough to tell most apart
 _ODD_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
 def first_equal_rows(data: Dataset) -> Ints:
     """For each row, the first row with the same features and texts."""
-    first = np.arange(data.n_rows)
-    rows = _shortlist(data.values)
-    if not len(rows):
+    first, hashes = np.arange(data.n_rows), np.zeros(data.n_rows, np.uint64)
+    _hash_rows(data.values, data.n_features if data.sparse else min(data.n_features, _HASHED_COLUMNS), hashes)
+    if not len(rows := _shortlist(hashes)):
         return first
     values = data.values.take_rows(rows)
     turned = Matrix.from_sparse(values.to_sparse().T) if data.sparse else Matrix.from_dense(values.to_columns())
@@ -29,11 +29,16 @@ def first_equal_rows(data: Dataset) -> Ints:
 
 def first_equal_columns(data: Dataset) -> Ints:
     """For each column, the first column with the same numbers, or the same labels, in every row."""
-    keys: list[Hashable] = list(_column_keys(data.values))
-    for column, labels in data.labels.items():
-        numbers = data.column(column)
-        keys[column] = tuple(np.array([*labels, None], object)[np.nan_to_num(numbers, nan=-1).astype(np.int64)])
-    return _first_equal(keys)
+    first, hashes = np.arange(data.n_features), np.empty(data.n_features, np.uint64)
+    _hash_columns(data.values, hashes)
+    hashes[list(data.labels)] = 0  # The same labels may be numbered differently.
+    columns = _shortlist(hashes)
+    keys: list[Hashable] = list(_column_keys(data.values.take_columns(columns)))
+    for place in np.flatnonzero(data.label_counts[columns]).tolist():
+        labels, numbers = data.labels[columns[place]], data.column(columns[place])
+        keys[place] = tuple(np.array([*labels, None], object)[np.nan_to_num(numbers, nan=-1).astype(np.int64)])
+    first[columns] = columns[_first_equal(keys)]
+    return first
 
 
 def conflicting_rows(data: Dataset, first: Ints) -> Flags:
@@ -57,10 +62,8 @@ def _first_equal(keys: Iterable[Hashable]) -> Ints:
     return np.fromiter(map(seen.setdefault, keys, itertools.count()), np.int64)
 
 
-def _shortlist(values: Matrix) -> Ints:
-    """The rows that may have an equal, by a hash of their first cells. Most rows of most tables have none."""
-    hashes = np.zeros(values.n_rows, np.uint64)
-    _hash_rows(values, values.n_columns if values.sparse else min(values.n_columns, _HASHED_COLUMNS), hashes)
+def _shortlist(hashes: Words) -> Ints:
+    """The rows or columns that may have an equal. In most tables, few do."""
     if np.diff(np.sort(hashes)).all():  # A plain sort is several times quicker than one that keeps the rows.
         return np.zeros(0, np.int64)
     _, inverse, counts = np.unique(hashes, return_inverse=True, return_counts=True)
@@ -78,6 +81,17 @@ def _hash_rows(values: Matrix, n_columns: int, hashes: Words) -> None:
         else:
             for row in range(len(cells)):
                 hashes[row] = _mixed(hashes[row], cells[row])
+
+
+@kernel
+def _hash_columns(values: Matrix, hashes: Words) -> None:
+    """The sum of each stored cell's hash with its row. Unlike a chain of hashes, a sum vectorises."""
+    for column in range(len(hashes)):
+        cells, rows, total = stored_cells(values, column), stored_rows(values, column), np.uint64(0)
+        for place in range(len(cells)):
+            digest = _mixed(_mixed(np.uint64(rows[place]), cells[place]), 0.0)
+            total += digest ^ (digest >> np.uint64(32))
+        hashes[column] = total
 
 
 @helper

@@ -8,7 +8,7 @@ from winnowlab.core.arrays import Flags, Floats, Indices, Ints
 from winnowlab.core.errors import InputError
 from winnowlab.core.jit import helper, kernel
 from winnowlab.core.method import param
-from winnowlab.core.pool import parallel_blocks
+from winnowlab.core.pool import parallel_blocks, parallel_map
 from winnowlab.core.seeds import derive
 from winnowlab.data.codes import Codes, column_levels, midpoint
 from winnowlab.data.dataset import Dataset
@@ -36,21 +36,25 @@ class OneR(Ranker, name="one_r"):
 
     def scores(self, data: Dataset, context: Context) -> Floats:
         codes, nominal, y = data.codes, data.label_counts > 0, self._by_preference(data)
-        splits, correct = self._splits(data, context), np.zeros(data.n_features)
 
         def weigh(rows: Ints) -> tuple[Floats, Floats]:
             weights = np.bincount(rows, minlength=data.n_rows) * data.weights
             return weights, np.bincount(y, weights, data.n_classes).astype(np.float64)
 
-        def score_columns(start: int, stop: int) -> None:
-            scratch = blank_table(codes, data.n_classes), blank_table(codes, data.n_classes), np.empty(data.n_classes)
-            for split in splits:
-                task = (codes, nominal, y, *weigh(split.train), *weigh(split.test), float(self.bucket))
+        def score_fold(split: Split) -> Floats:
+            task = (codes, nominal, y, *weigh(split.train), *weigh(split.test), float(self.bucket))
+            correct, n_classes = np.zeros(data.n_features), data.n_classes
+
+            def score_columns(start: int, stop: int) -> None:
+                scratch = blank_table(codes, n_classes), blank_table(codes, n_classes), np.empty(n_classes)
                 _count_correct(*task, start, stop, *scratch, correct)
 
-        work = _STEPS_PER_CELL * len(splits) * codes.matrix.cells_per_column
-        parallel_blocks(score_columns, data.n_features, work, "one_r")
-        return correct / float(sum(data.weights[split.test].sum() for split in splits))
+            parallel_blocks(score_columns, data.n_features, _STEPS_PER_CELL * codes.matrix.cells_per_column)
+            return correct
+
+        splits = self._splits(data, context)
+        correct = np.sum(parallel_map(score_fold, splits, "one_r"), axis=0)
+        return np.asarray(correct / sum(data.weights[split.test].sum() for split in splits))
 
     def _splits(self, data: Dataset, context: Context) -> list[Split]:
         if self.folds == 0:

@@ -55,7 +55,8 @@ class Clean(DatasetStep, name="clean"):
 
 
 def _without_columns(data: Dataset, found: Flags, keep: Collection[str], kind: str) -> Dataset:
-    dropped = found & np.array([name not in keep for name in data.names], np.bool_)
+    dropped = found.copy()
+    dropped[found] = [name not in keep for name in names_of(data, np.flatnonzero(found))]
     if not dropped.any():
         return data
     if dropped.all() and not data.texts:

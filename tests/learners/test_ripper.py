@@ -42,8 +42,9 @@ def test_finds_a_planted_rule_that_missing_values_fail():
 
 
 def test_a_list_that_outgrows_its_arrays_is_learnt_again():
-    n_classes = len(Rules.blank(1, room=1).lengths) + 10
+    n_classes = 100
     y = np.arange(n_classes).repeat(30)
+    assert len(Rules.blank(len(y), room=1).lengths) < n_classes
     data = make_dataset(y[:, None], y, nominal=[0])
     assert np.array_equal(Ripper().predict(data, data, 0), np.eye(n_classes)[y])
 

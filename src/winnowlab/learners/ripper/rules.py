@@ -18,7 +18,8 @@ MOST_CONDITIONS = 64
 NEGATIVE, POSITIVE = 0, 1
 # The owner of the rows that no rule covers. Rules are numbered from 1.
 NO_RULE = 0
-_FIRST_ROOM = 64
+# A list that outgrows its room is learnt again, and more rows make more rules.
+_FIRST_ROOM, _ROWS_PER_RULE = 64, 256
 
 AT_MOST, EQUAL, AT_LEAST = range(3)
 # A condition holds for the codes from `low` to `high`, or the values from `least` to `most`: never for a missing one.
@@ -36,7 +37,7 @@ class Rules(NamedTuple):
 
     @classmethod
     def blank(cls, n_rows: int, room: int) -> "Rules":
-        n_rules = room * _FIRST_ROOM
+        n_rules = room * (_FIRST_ROOM + n_rows // _ROWS_PER_RULE)
         owners, sides, spare_column = np.empty((3, n_rows), np.uint32)
         claims, trial_claims = np.zeros((2, n_rules, 2), np.int64)
         conditions, lengths = np.empty((n_rules, MOST_CONDITIONS), _CONDITION), np.empty(n_rules, np.int64)

@@ -116,9 +116,11 @@ def test_finds_the_two_columns_of_an_xor():
 
 @pytest.mark.parametrize("seed", range(6))
 def test_a_table_of_several_bands_and_pairs_listed_in_rounds_lose_no_neighbour(seed, monkeypatch):
-    monkeypatch.setattr(relief_sums, "_MOST_PAIRS", 1000)
+    monkeypatch.setattr(relief_sums, "_PAIRS_PER_ROW", 4)
     X, y, nominal = awkward_table(seed, 290, 100)
-    dense, sparse = (scores(ReliefF(neighbors=3), make_dataset(X, y, nominal=nominal, sparse=s)) for s in (False, True))
+    ranker = ReliefF(neighbors=3)
+    with threads(2):
+        dense, sparse = (scores(ranker, make_dataset(X, y, nominal=nominal, sparse=s)) for s in (False, True))
     np.testing.assert_allclose(dense, relieff_by_row(X, y, nominal, np.ones(3)).mean(axis=0), rtol=0, atol=1e-12)
     np.testing.assert_array_equal(sparse, dense)
 

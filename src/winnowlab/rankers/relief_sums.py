@@ -28,7 +28,8 @@ from winnowlab.learners.nearest.table import MOST_TABULATED, TabulatedPoints, ma
 _FEW_QUERIES, _MANY_QUERIES, _LONG_ROW = 4, 16, 64
 # A table of all distances pays for long rows, unless they are many times as many, or few of them are queries.
 _ROWS_PER_COLUMN, _SPARE_LINES = 8, 256
-_MOST_PAIRS = 1 << 21  # listed at a time
+# Pairs are listed in rounds. Summing them takes a pass over all rows, so a round grows with those.
+_PAIRS_PER_ROW = 32
 
 
 class _Sides(NamedTuple):
@@ -80,7 +81,8 @@ def _sum_differences(
     layout = _Sides(sides[order], starts, totals, weights, places_filled(weights), pull_up_to)
     asking = np.bincount(rows, row_weights, data.n_rows).astype(np.float64)[order]
     queries, pairs_each = np.flatnonzero(asking), int(np.minimum(counts, len(pulls)).sum())
-    points, step = _points(data, axes, order, len(queries), label), max(1, _MOST_PAIRS // pairs_each)
+    points = _points(data, axes, order, len(queries), label)
+    step = _PAIRS_PER_ROW * data.n_rows // pairs_each
 
     def summed(pairs: Pairs) -> Floats:
         if isinstance(points, SparsePoints):

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from winnowlab.core.arrays import Flags, Floats
+from winnowlab.core.arrays import Floats, Ints
 from winnowlab.core.jit import helper, kernel
 from winnowlab.core.lanes import Lanes, choose, greater, lesser
 from winnowlab.core.pool import parallel_blocks
@@ -27,23 +27,18 @@ AXIS = np.dtype(
 )
 # Test values are held within this many ranges, so that sums of their squares fit a float32.
 FARTHEST = 1e15
+_TINY = np.finfo(float).tiny
 
 
 def range_axes(train: Dataset, test: Dataset | None = None) -> Axes:
     """Axes on which each numeric column of the training rows spans 1. The test rows only say where gaps are."""
-    lows, highs, has_missing = _extremes(train.values)
-    if test is not None:
-        has_missing |= _extremes(test.values)[2]
-    nominal = train.label_counts > 0
-    varies = (highs / 2 - lows / 2 > np.finfo(float).tiny) & ~nominal
-    lows, highs = np.where(varies, lows, 0.0), np.where(varies, highs, 1.0)
-    scales = 0.5 / (highs / 2 - lows / 2)
-    axes = np.empty(train.n_features, AXIS)
-    # The point of the range that is nearest to 0, so that sparse columns keep their zeros.
-    axes["origin"] = origins = np.minimum(np.maximum(lows, 0.0), highs)
-    axes["scale"] = scales * (varies | nominal)
-    axes["middle"] = (lows - origins) * scales + 0.5
-    axes["gap"], axes["nominal"], axes["plain"] = 1.0, nominal, ~(nominal | has_missing)
+    axes, values, label_counts = np.empty(train.n_features, AXIS), train.values, train.label_counts
+    asked = None if test is None else test.values
+
+    def span(start: int, stop: int) -> None:
+        _span(values, asked or values, asked is not None, label_counts, start, stop, axes)
+
+    parallel_blocks(span, len(axes), values.cells_per_column / 2)
     return axes
 
 
@@ -88,31 +83,33 @@ def term(a: float, b: float, axis: Any, squared: bool) -> float:
 
 
 @helper
-def position(value: float, origin: float, scale: float) -> float:
-    scaled = (value - origin) * scale
-    return FARTHEST if scaled > FARTHEST else -FARTHEST if scaled < -FARTHEST else scaled
-
-
-def _extremes(values: Matrix) -> tuple[Floats, Floats, Flags]:
-    """Each column's least and greatest known value, and whether it has a missing one."""
-    count = values.n_columns
-    found = np.empty(count), np.empty(count), np.empty(count, np.bool_)
-    work_each = len(values.cells) / max(count, 1) / 2
-    parallel_blocks(lambda start, stop: _find_extremes(values, start, stop, *found), count, work_each)
-    return found
+def position(value: Lanes, origin: float, scale: float) -> Lanes:
+    """Of a value, or lanes of them. A missing one stays so."""
+    return greater(-FARTHEST, lesser(FARTHEST, (value - origin) * scale))
 
 
 @kernel
-def _find_extremes(values: Matrix, start: int, stop: int, lows: Floats, highs: Floats, has_missing: Flags) -> None:
-    """Each column's least and greatest value and whether it has a gap, in one pass that selects and never branches."""
+def _span(train: Matrix, test: Matrix, has_test: bool, label_counts: Ints, start: int, stop: int, axes: Axes) -> None:
+    """Some columns' axes, from one pass over their cells that selects and never branches."""
     for column in range(start, stop):
-        cells = stored_cells(values, column)
-        low, high = (0.0, 0.0) if len(cells) < values.n_rows else (np.inf, -np.inf)
-        missing = False
+        cells, nominal, missing = stored_cells(train, column), label_counts[column] > 0, False
+        low, high = (0.0, 0.0) if len(cells) < train.n_rows else (np.inf, -np.inf)
         for value in cells:
             low, high = lesser(value, low), greater(value, high)
             missing |= value != value
-        lows[column], highs[column], has_missing[column] = low, high, missing
+        asked = stored_cells(test, column)
+        for cell in range(len(asked) * has_test):
+            missing |= asked[cell] != asked[cell]
+        varies = high / 2 - low / 2 > _TINY and not nominal
+        low, high = (low, high) if varies else (0.0, 1.0)
+        # The origin is the point of the range that is nearest to 0, so that sparse columns keep their zeros.
+        axis, origin, scale = axes[column], min(max(low, 0.0), high), 0.5 / (high / 2 - low / 2)
+        axis["origin"], axis["scale"], axis["middle"] = (
+            origin,
+            scale * (varies or nominal),
+            (low - origin) * scale + 0.5,
+        )
+        axis["gap"], axis["nominal"], axis["plain"] = 1.0, nominal, not (nominal or missing)
 
 
 @kernel

@@ -4,12 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from winnowlab.core.arrays import Floats, Indices
+from winnowlab.core.arrays import Floats, Indices, Ints
 from winnowlab.core.jit import helper, kernel
 from winnowlab.core.lanes import Singles
 from winnowlab.data.matrix import Matrix, stored_cells, stored_rows
 from winnowlab.learners.nearest.axes import Axes, position, term
 from winnowlab.learners.nearest.shortlist import Slack, rounding_slack
+
+# A column with this share of its cells stored is quicker to go through whole, many cells at a step.
+_CROWDED = 0.125
 
 
 class SparsePoints(NamedTuple):
@@ -17,6 +20,8 @@ class SparsePoints(NamedTuple):
     by_axis: Matrix  # scaled values, of the points that can be neighbours
     by_point: Matrix  # transposed, and of the queries too
     from_zero: Floats  # each point's distance from the all-zero row
+    crowded: Floats  # some plain axes of `by_axis`, spread out
+    crowded_lines: Ints  # where each axis is among those, or -1
 
 
 def sparse_points(values: Matrix, axes: Axes, squared: bool, queries: Matrix | None = None) -> SparsePoints:
@@ -26,7 +31,12 @@ def sparse_points(values: Matrix, axes: Axes, squared: bool, queries: Matrix | N
     parts, from_zero = zip(*(_scaled(part, axes, squared) for part in (values, queries) if part), strict=True)
     by_row = vstack([part.to_sparse().tocsr() for part in parts], format="csr")
     by_point = Matrix(by_row.data, by_row.indices.astype(np.uint32), by_row.indptr.astype(np.int64), len(axes), True)
-    return SparsePoints(axes, parts[0], by_point, np.concatenate(from_zero))
+    is_crowded = axes["plain"] & (np.diff(parts[0].starts) > _CROWDED * values.n_rows)
+    crowded, lines = (
+        parts[0].take_columns(np.flatnonzero(is_crowded)),
+        np.where(is_crowded, is_crowded.cumsum() - 1, -1),
+    )
+    return SparsePoints(axes, parts[0], by_point, np.concatenate(from_zero), crowded.to_columns(), lines)
 
 
 def _scaled(values: Matrix, axes: Axes, squared: bool) -> tuple[Matrix, Floats]:
@@ -60,9 +70,13 @@ def estimate_sparse(points: SparsePoints, query: int, squared: bool, sums: Float
     for place in range(len(axes)):
         value, axis = values[place], axes[place]
         cells, rows = stored_cells(points.by_axis, axis), stored_rows(points.by_axis, axis)
-        if squared and points.axes[axis]["plain"]:
+        if points.crowded_lines[axis] >= 0:
+            line = points.crowded[points.crowded_lines[axis]]
+            for point in range(len(sums)):
+                sums[point] += _shared(line[point], value, squared)
+        elif points.axes[axis]["plain"]:
             for cell in range(len(cells)):
-                sums[rows[cell]] -= 2 * value * cells[cell]
+                sums[rows[cell]] += _shared(cells[cell], value, squared)
         else:
             about = points.axes[axis]
             alone = term(value, 0.0, about, squared)
@@ -74,6 +88,12 @@ def estimate_sparse(points: SparsePoints, query: int, squared: bool, sums: Float
     relative, root, absolute = rounding_slack(1, 1.0, squared)
     cancelled = len(points.axes) * 2.0**-47
     return Slack(relative + cancelled, root, absolute + cancelled * own)
+
+
+@helper
+def _shared(a: float, b: float, squared: bool) -> float:
+    """What two values of a plain axis add to a distance, less what each would add against a zero."""
+    return -2 * b * a if squared else abs(a - b) - (abs(a) + abs(b))
 
 
 @helper

@@ -26,16 +26,15 @@ from winnowlab.core.lanes import (
     subtract_bits,
     value_of_bits,
 )
-from winnowlab.core.pool import parallel_map
-from winnowlab.learners.nearest.axes import Axes, position
-from winnowlab.learners.nearest.dense import DensePoints, Four, add_axes, load_four, locate_next_four, store_four
+from winnowlab.core.pool import parallel_map, thread_count
+from winnowlab.learners.nearest.axes import AXIS, Axes, position
+from winnowlab.learners.nearest.dense import DensePoints, add_axes, load_four, locate_next_four, store_four
 from winnowlab.learners.nearest.shortlist import Slack, rounding_slack
 
 MOST_TABULATED = 4096  # rows; 135 MB
-# A tile's run of axes stays in the first cache, and a band's in the second.
-_RUN, _BAND = 96, 256
-# Threads share bands of queries and, if the table is small, spans of columns. The shape alone decides, so any number
-# of threads gives the same bits.
+# A tile's run of axes stays in the first cache, and a band's in the second. Threads share narrower bands.
+_RUN, _BAND, _SHARED_BAND = 96, 512, 128
+# If the table is small, they share spans of columns too. The shape alone decides, so any threads give the same bits.
 _LEAST_SPAN, _MOST_SPANS, _MOST_PARTIAL_SUMS = 2048, 16, 1 << 17
 # Moved to between 2 and 4, a scaled value's bits count steps of this size.
 _SHIFT, _STEP = 3.0, 2.0**-51
@@ -60,9 +59,7 @@ class _Room(NamedTuple):
 
 def manhattan_table(values: Floats, axes: Axes, label: str) -> Floats:
     """Among the rows of values with shape (columns, rows), which lie within the axes' ranges."""
-    table = _tabulate(values, values, np.arange(len(axes)), axes, True, label)
-    parallel_map(lambda first: _mirror(table, first, min(first + _BAND, len(table))), range(0, len(table), _BAND))
-    return table
+    return _tabulate(values, values, np.arange(len(axes)), axes, True, label)
 
 
 def euclidean_table(queries: Floats, points: Floats, columns: Ints, axes: Axes) -> Floats:
@@ -77,20 +74,25 @@ def _tabulate(
     n_queries, stride = queries.shape[1], padded(points.shape[1]) + 8  # Such lines do not push each other out.
     size = padded(n_queries) * stride
     n_spans = max(1, min(len(columns) // _LEAST_SPAN, _MOST_SPANS, _MOST_PARTIAL_SUMS // size))
-    tables = aligned(np.zeros(n_spans * size + WIDTH))[: n_spans * size].reshape(n_spans, size)
-    chosen, edges = columns.astype(np.uint32), [len(columns) * span // n_spans for span in range(n_spans + 1)]
+    tables = aligned(np.zeros(n_spans * size + WIDTH))[: n_spans * size].reshape(n_spans, -1, stride)
+    chosen, step = columns.astype(np.uint32), _BAND if thread_count() == 1 else _SHARED_BAND
 
     def measure(part: tuple[int, int]) -> None:
         span, first = part
-        band = _Band(first, min(first + _BAND, n_queries), is_manhattan)
-        n_points, lines = padded(band.last - first) + WIDTH, tables[span, first * stride :]
-        tiles = aligned(np.empty(n_points * _RUN + WIDTH))
-        run = DensePoints(np.empty(_RUN, axes.dtype), np.empty((0, 0)), tiles, False)
-        room = _Room(run, np.arange(_RUN, dtype=np.uint32), np.empty(n_points))
-        _measure(queries, points, chosen[edges[span] : edges[span + 1]], axes, band, room, lines, stride)
+        band = _Band(first, min(first + step, n_queries), is_manhattan)
+        spanned = chosen[len(chosen) * span // n_spans : len(chosen) * (span + 1) // n_spans]
+        _measure(queries, points, spanned, axes, band, _room(band), tables[span, first:].reshape(-1), stride)
+        if is_manhattan:
+            _mirror(tables[span], first, band.last)
 
-    parallel_map(measure, list(itertools.product(range(n_spans), range(0, n_queries, _BAND)[::-1])), label)
-    return (tables.sum(axis=0) if n_spans > 1 else tables).reshape(-1, stride)
+    parallel_map(measure, list(itertools.product(range(n_spans), range(0, n_queries, step)[::-1])), label)
+    return np.asarray(tables.sum(axis=0) if n_spans > 1 else tables[0])
+
+
+def _room(band: _Band) -> _Room:
+    n_points = padded(band.last - band.first) + WIDTH
+    run = DensePoints(np.empty(_RUN, AXIS), np.empty((0, 0)), aligned(np.empty(n_points * _RUN + WIDTH)), False)
+    return _Room(run, np.arange(_RUN, dtype=np.uint32), np.empty(n_points))
 
 
 @kernel
@@ -116,20 +118,27 @@ def _measure(
                 own = lines[query * stride + first :]
                 if by_minima:
                     _add_by_minima(run, room.bit_sums, tile, query, own, stride)
+                elif is_plain:
+                    _add_run(DensePoints(run.axes, run.table, run.tiles, True), tile, query, every, True, own, stride)
                 else:
-                    sums = _add_run(run, tile, query, every, band.is_manhattan, load_four(own, 0, stride))
-                    store_four(own, 0, stride, sums)
+                    _add_mixed_run(run, tile, query, every, not band.is_manhattan, own, stride)
 
 
 @helper
-def _add_run(run: DensePoints, tile: int, query: int, axes: Indices, is_manhattan: bool, sums: Four) -> Four:
-    """Each case gets a loop of its own, as with more branches the sums would not stay in registers."""
-    queries = locate_next_four(run, query)
-    if is_manhattan:
-        return add_axes(run, tile, queries, axes, False, sums)
-    if run.is_plain:
-        return add_axes(DensePoints(run.axes, run.table, run.tiles, True), tile, queries, axes, True, sums)
-    return add_axes(run, tile, queries, axes, True, sums)
+def _add_run(run: DensePoints, tile: int, query: int, axes: Indices, squared: bool, lines: Floats, stride: int) -> None:
+    sums = add_axes(run, tile, locate_next_four(run, query), axes, squared, load_four(lines, 0, stride))
+    store_four(lines, 0, stride, sums)
+
+
+@kernel
+def _add_mixed_run(
+    run: DensePoints, tile: int, query: int, axes: Indices, squared: bool, lines: Floats, stride: int
+) -> None:
+    """With labels or gaps. Compiled apart, it does not crowd the plain loops' sums out of the registers."""
+    if squared:
+        _add_run(run, tile, query, axes, True, lines, stride)
+    else:
+        _add_run(run, tile, query, axes, False, lines, stride)
 
 
 @helper
@@ -137,16 +146,18 @@ def _lay(
     values: Floats, chosen: Indices, start: int, stop: int, by_minima: bool, run: DensePoints, bit_sums: Floats, to: int
 ) -> None:
     """Scale a stretch of rows into the run's tiles, from the point `to` on."""
-    shift = _SHIFT * by_minima
     for axis in range(len(chosen)):
-        origin, scale = run.axes[axis]["origin"], run.axes[axis]["scale"]
+        origin, scale, cells = run.axes[axis]["origin"], run.axes[axis]["scale"], values[chosen[axis]]
+        readable = (len(values) - chosen[axis]) * len(cells)  # Any number will do for padding: the next column's.
         for first in range(start, stop, WIDTH):
-            cells = values[chosen[axis]][first:stop]
-            lanes = run.tiles[(to + first - start) * len(chosen) + axis * WIDTH :]
-            for lane in range(min(len(cells), WIDTH)):
-                lanes[lane] = position(cells[lane], origin, scale) + shift
-            for lane in range(len(cells), WIDTH):
-                lanes[lane] = shift
+            at = (to + first - start) * len(chosen) + axis * WIDTH
+            if first + WIDTH <= readable:
+                lanes = load(cells, first)
+            else:
+                for lane in range(WIDTH):
+                    run.tiles[at + lane] = cells[min(first + lane, stop - 1)]
+                lanes = load(run.tiles, at)
+            store(run.tiles, at, position(lanes, origin, scale) + _SHIFT * by_minima)
     for tile in range(to, to + (stop - start) * by_minima, WIDTH):
         total = load(run.tiles, tile * len(chosen))
         for axis in range(1, len(chosen)):

@@ -44,7 +44,7 @@ class Pca(SelectionMethod, name="pca"):
     def check(self, data: Dataset, context: Context) -> None:
         forced = forced_columns(data, context)
         check_room(self, self.k, data, context)
-        n_outputs = len(Encoding.fit(data.take_columns(_inputs(data, forced))).varying().sources)
+        n_outputs = len(_encoding(data, _inputs(data, forced)).sources)
         side, wanted = min(n_outputs, data.n_rows), self._wanted(data, forced)
         most = min(_MOST_LOADINGS // max(n_outputs, 1), side if side <= _LARGEST_SIDE else side // _SIDE_PER_COMPONENT)
         if (side if wanted is None else min(wanted, side)) > most:
@@ -58,20 +58,21 @@ class Pca(SelectionMethod, name="pca"):
         reasons[forced] = FORCED
         if wanted == 0 or len(inputs) == 0:
             return Choice(forced, reasons.tolist(), summary="No column is left to make components of.")
-        source = data.take_columns(inputs)
-        encoding = Encoding.fit(source).varying()
-        eigenvalues, loadings = self._components(Standardised.to_length_one(source, encoding), wanted)
+        encoding = _encoding(data, inputs)
+        eigenvalues, loadings = self._components(Standardised.to_length_one(data, encoding), wanted)
         count = loadings.shape[1]
         names = unused_names((f"PC{number + 1}" for number in range(count)), taken_names(data), "_")
-        projection = Projection(names_of(data, forced), source.names, tuple(names), encoding, loadings, eigenvalues)
-        held, owners = np.einsum("ij,ij,j->i", loadings, loadings, eigenvalues[:count]), inputs[encoding.sources]
+        owners, of_inputs = encoding.sources, encoding._replace(sources=inputs.searchsorted(encoding.sources))
+        passed, used = names_of(data, forced), names_of(data, inputs)
+        projection = Projection(passed, used, tuple(names), of_inputs, loadings, eigenvalues)
+        held = np.einsum("ij,ij,j->i", loadings, loadings, eigenvalues[:count])
         scores = np.bincount(owners, held / np.bincount(owners)[owners], data.n_features).astype(np.float64)
         scores[forced], reasons[inputs] = np.nan, "goes into the components"
         summary = (
             f"Made {counted(count, 'new column')} out of {len(inputs):,}: "
             f"principal components that hold {held.mean():.1%} of their variance."
         )
-        return Choice(np.union1d(forced, inputs), reasons.tolist(), scores, summary, projection=projection)
+        return Choice(np.sort(np.append(forced, inputs)), reasons.tolist(), scores, summary, projection=projection)
 
     def _wanted(self, data: Dataset, forced: Ints) -> int | None:
         return None if self.k is None else count_of(self.k, data.n_features) - len(forced)
@@ -94,7 +95,12 @@ class Pca(SelectionMethod, name="pca"):
 
 
 def _inputs(data: Dataset, forced: Ints) -> Ints:
-    return np.setdiff1d(np.flatnonzero(~data.constant), forced)
+    return np.setdiff1d(np.flatnonzero(~data.constant), forced, assume_unique=True)
+
+
+def _encoding(data: Dataset, inputs: Ints) -> Encoding:
+    every = data.view(Encoding.fit).varying()
+    return every.take(np.flatnonzero(np.isin(every.sources, inputs)))
 
 
 def _leading_eigenvectors(table: Standardised, by_rows: bool, count: int) -> tuple[Floats, Floats]:

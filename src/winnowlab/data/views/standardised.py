@@ -10,6 +10,7 @@ from winnowlab.data.dataset import Dataset
 from winnowlab.data.views.encoding import Encoding
 
 _MOST_DENSE_LABELS = 32
+_CACHED_CELLS, _FEWEST_ROWS = 1 << 16, 1024
 
 
 class _Block(NamedTuple):
@@ -57,6 +58,8 @@ class Standardised(NamedTuple):
         return sum(len(block.outputs) for block in self.blocks)
 
     def take(self, outputs: Ints) -> "Standardised":
+        if len(outputs) == self.n_outputs and (np.diff(outputs) == 1).all():
+            return self
         blocks = []
         for block in self.blocks:
             places = np.minimum(block.outputs.searchsorted(outputs), len(block.outputs) - 1)
@@ -65,18 +68,31 @@ class Standardised(NamedTuple):
                 blocks.append(_Block(found, block.cells[places[found]], block.offsets[places[found]]))
         return self._replace(blocks=tuple(blocks))
 
-    def reweighted(self, weights: Floats) -> "Standardised":
-        """Of a matrix with equal row scales: centred anew, so that `products` are sums under these row weights."""
-        roots = np.sqrt(weights)
-        blocks = (_Block(outputs, cells * roots, cells @ weights / weights.sum()) for outputs, cells, _ in self.blocks)
-        return Standardised(tuple(blocks), roots)
+    def covariances(self, weights: Floats) -> tuple[Floats, Floats]:
+        """Of a matrix with equal row scales: the outputs' means under these weights, and their centred products.
+
+        Dense cells are weighted some rows at a time, so that they stay in the cache.
+        """
+        is_dense = all(isinstance(block.cells, np.ndarray) for block in self.blocks)
+        step = max(_CACHED_CELLS // self.n_outputs, _FEWEST_ROWS) if is_dense else len(weights)
+        sums, products, offsets = np.zeros(self.n_outputs), np.zeros((self.n_outputs,) * 2), np.zeros(self.n_outputs)
+        for start in range(0, len(weights), step):
+            roots, blocks = np.sqrt(weights[start : start + step]), []
+            for outputs, cells, own_offsets in self.blocks:
+                weighted = (cells[:, start : start + step] if is_dense else cells) * roots
+                blocks.append(_Block(outputs, weighted, np.zeros(len(outputs))))
+                sums[outputs] += weighted @ roots
+                offsets[outputs] = own_offsets * self.row_scales[0]
+            part = Standardised(tuple(blocks), roots)
+            products += part.products(part)
+        means = sums / weights.sum()
+        return means - offsets, products - np.outer(sums, means)
 
     def condensed(self, shares: Floats, response: Floats) -> tuple["Standardised", Floats]:
         """Two rows for each output and for the response, whose covariances are those of all rows under these shares."""
-        centred = self.reweighted(shares)
-        gaps = (response - shares @ response) * centred.row_scales
-        across = centred.combine_rows(gaps[:, np.newaxis])
-        sizes, directions = np.linalg.eigh(np.block([[centred.products(centred), across], [across.T, gaps @ gaps]]))
+        gaps = response - shares @ response
+        across, own = self.combine_rows((gaps * shares)[:, np.newaxis]), shares @ gaps**2
+        sizes, directions = np.linalg.eigh(np.block([[self.covariances(shares)[1], across], [across.T, own]]))
         half = directions * np.sqrt(sizes.clip(min=0) * len(sizes))
         cells = np.hstack((half, -half))
         block = _Block(np.arange(self.n_outputs), cells[:-1], np.zeros(self.n_outputs))

@@ -61,7 +61,7 @@ def row_losses(rows: Rows, state: Floats, spare: Floats) -> float:
     downhill slopes go to state[1:, RESIDUALS].
     """
     if len(state) == 2:
-        _two_class_losses(rows.targets[1], rows.weights, state[1, SCORES], state[1, RESIDUALS], spare[0])
+        two_class_losses(rows.targets[1], rows.weights, state[1, SCORES], state[1, RESIDUALS], spare[0])
         return dot(rows.weights, spare[0])
     n_rows, loss = len(rows.weights), 0.0
     # Each row's own score is taken from its largest, as sums of the two over all rows would cancel.
@@ -81,7 +81,7 @@ def row_losses(rows: Rows, state: Floats, spare: Floats) -> float:
 
 
 @helper
-def _two_class_losses(targets: Floats, weights: Floats, scores: Floats, residuals: Floats, losses: Floats) -> None:
+def two_class_losses(targets: Floats, weights: Floats, scores: Floats, residuals: Floats, losses: Floats) -> None:
     """One pass that vectorises, with ln(1 + x) as 2 atanh(x / (2 + x)). Scores become the rows' curvatures."""
     for row in range(len(scores)):
         sign = 1.0 if targets[row] > 0 else -1.0

@@ -10,15 +10,19 @@ from winnowlab.core.arrays import Floats, Ints
 from winnowlab.core.jit import kernel
 from winnowlab.core.ties import rounded
 from winnowlab.data.views.standardised import Standardised
+from winnowlab.learners.linear.algebra import dot
+from winnowlab.learners.logistic.loss import two_class_losses
 
 # A model is fitted when no column's pull is off by more than this share of the penalty.
 _TOLERANCE = 1e-5
 _MOST_STEPS, _MOST_HALVINGS, _MOST_JUMPS, _SWEEPS_PER_JUMP = 50, 30, 100, 100
-_STEPS_PER_CURVATURE = 4
+# The curvature is measured anew after a step that leaves more than this share of the way.
+_SLOW = 0.03
 _LEAST_CURVATURE = 1e-6
 # Columns that correlate this well are copies, between which the lasso has no way to choose.
 _COPY = 1 - 1e-10
 _MOST_ADMITTED = 256
+_BLOCK_ROWS = 1024
 
 
 class LassoFit:
@@ -28,16 +32,23 @@ class LassoFit:
         self._design, self._response, self._shares, self._logistic = design, response, shares, logistic
         mean = float(shares @ response)
         self._linear = np.full(len(response), np.log(mean / (1 - mean)) if logistic else mean)
+        self._residuals, self._bends = np.empty(len(response)), shares.copy()
+        self._loss = self._try(self._linear, 0.0)
         self._working, self._is_copy = np.zeros(0, np.int64), np.zeros(design.n_outputs, np.bool_)
         self._columns, self._products = design.take(self._working), np.zeros((0, 0))
         self.coefficients = np.zeros(design.n_outputs)
-        self.pulls = self._pulls()  # the size of the loss's slope in each coefficient
+        self._slopes = self._slopes_of(design)  # downhill, in each coefficient
+
+    @property
+    def pulls(self) -> Floats:
+        return np.asarray(np.abs(self._slopes) * ~self._is_copy)
 
     def move_to(self, penalty: float) -> None:
         self._admit(penalty)
         while len(self._working):
             self._solve(penalty)
-            self.pulls = self._pulls()
+            if self._columns is not self._design:
+                self._slopes = self._slopes_of(self._design)
             if not self._admit(penalty):
                 return
 
@@ -51,66 +62,82 @@ class LassoFit:
         inflations[self._working[in_use]] = np.linalg.inv(_regular(products)).diagonal()
         return np.asarray(np.abs(self.coefficients[outputs] / inflations[outputs]))
 
-    def _predicted(self, linear: Floats) -> Floats:
-        return 0.5 + 0.5 * np.tanh(linear / 2) if self._logistic else linear
-
-    def _residuals(self) -> Floats:
-        return self._shares * (self._response - self._predicted(self._linear))
-
-    def _pulls(self) -> Floats:
-        return np.abs(self._design.combine_rows(self._residuals()[:, np.newaxis])[:, 0]) * ~self._is_copy
+    def _slopes_of(self, columns: Standardised) -> Floats:
+        return columns.combine_rows(self._residuals[:, np.newaxis])[:, 0]
 
     def _admit(self, penalty: float) -> bool:
         """Add the columns that pull harder than the penalty to the working set, but only the first of any copies."""
-        pulls = self.pulls.copy()
-        pulls[self._working] = 0.0
-        new = np.flatnonzero(pulls > penalty * (1 + _TOLERANCE))
+        is_new = (np.abs(self._slopes) > penalty * (1 + _TOLERANCE)) & ~self._is_copy
+        is_new[self._working] = False
+        new = np.flatnonzero(is_new)
         if len(new) == 0:
             return False
-        new = np.sort(new[np.argsort(-rounded(pulls[new]), kind="stable")[:_MOST_ADMITTED]])
+        new = np.sort(new[np.argsort(-rounded(abs(self._slopes[new])), kind="stable")[:_MOST_ADMITTED]])
         if len(new) > 1:
-            centred = self._design.take(new).reweighted(self._shares)
-            is_copy = np.triu(np.abs(centred.products(centred)) > _COPY, 1).any(axis=0)
-            self._is_copy[new[is_copy]], self.pulls[new[is_copy]], new = True, 0.0, new[~is_copy]
+            is_copy = np.triu(np.abs(self._design.take(new).covariances(self._shares)[1]) > _COPY, 1).any(axis=0)
+            self._is_copy[new[is_copy]], new = True, new[~is_copy]
         self._working = np.union1d(self._working, new)
         self._columns, self._products = self._design.take(self._working), np.zeros((0, 0))
         return True
 
     def _solve(self, penalty: float) -> None:
         """The intercept is solved for apart, which centring the columns under the rows' curvatures allows."""
-        for step in range(_MOST_STEPS):
-            if len(self._products) == 0 or (self._logistic and step % _STEPS_PER_CURVATURE == 0):
-                self._measure_curvature()
-            residuals, old = self._residuals(), self.coefficients[self._working]
-            shift = residuals.sum() / self._curvatures.sum()
-            slopes = self._columns.combine_rows((residuals - shift * self._curvatures)[:, np.newaxis])[:, 0]
-            new = old.copy()
-            off = _minimise(self._products, slopes, penalty, _TOLERANCE * penalty / 4, new)
-            if max(off, abs(residuals.sum())) <= _TOLERANCE * penalty:
+        off = before = np.inf
+        for _ in range(_MOST_STEPS):
+            if len(self._products) == 0 or (self._logistic and off > _SLOW * before):
+                curvatures = np.maximum(self._bends, _LEAST_CURVATURE * self._shares)
+                self._weight, (self._centres, self._products) = curvatures.sum(), self._columns.covariances(curvatures)
+                off = np.inf
+            total, old = self._residuals.sum(), self.coefficients[self._working]
+            slopes, new = self._slopes[self._working] - total * self._centres, old.copy()
+            before, off = off, _minimise(self._products, slopes, penalty, _TOLERANCE * penalty / 4, new)
+            if max(off, abs(total)) <= _TOLERANCE * penalty:
                 return
             change = self._columns.combine_outputs((new - old)[:, np.newaxis])[:, 0]
-            change += shift - (self._curvatures @ change) / self._curvatures.sum()
-            length = self._step_length(change, old, new, penalty) if self._logistic else 1.0
-            self._linear += length * change
-            self.coefficients[self._working] = new if length == 1 else old + length * (new - old)
+            change += total / self._weight - self._centres @ (new - old)
+            self.coefficients[self._working] = self._go(change, old, new, penalty)
+            self._slopes[self._working] = self._slopes_of(self._columns)
 
-    def _measure_curvature(self) -> None:
-        predicted = self._predicted(self._linear)
-        bend = np.maximum(predicted * (1 - predicted), _LEAST_CURVATURE) if self._logistic else 1.0
-        self._curvatures = self._shares * bend
-        centred = self._columns.reweighted(self._curvatures)
-        self._products = centred.products(centred)
+    def _go(self, change: Floats, old: Floats, new: Floats, penalty: float) -> Floats:
+        """Halve a step until it costs no more than standing still. Returns the coefficients that it reaches."""
+        limit, length = (self._loss + penalty * np.abs(old).sum()) * (1 + 1e-12), 1.0
+        for _ in range(_MOST_HALVINGS):
+            self._loss = self._try(change, length)
+            if not self._logistic or self._loss + penalty * np.abs(new).sum() <= limit:
+                break
+            length, new = length / 2, (old + new) / 2
+        self._linear += np.multiply(change, length, out=change)
+        return new
 
-    def _step_length(self, change: Floats, old: Floats, new: Floats, penalty: float) -> float:
-        def cost(length: float) -> float:
-            linear = self._linear + length * change
-            losses = np.log1p(np.exp(-np.abs(linear))) + np.maximum(linear, 0.0) - self._response * linear
-            return float(self._shares @ losses + penalty * np.abs(old + length * (new - old)).sum())
+    def _try(self, change: Floats, length: float) -> float:
+        """Set the rows' residuals and bends to those some way along a step. Returns the log loss, if that is in use."""
+        if self._logistic:
+            rows = self._response, self._shares, self._bends, self._residuals
+            return _log_loss(self._linear, change, length, *rows, np.empty(_BLOCK_ROWS))
+        self._residuals = self._shares * (self._response - self._linear - length * change)
+        return 0.0
 
-        if np.abs(change).max() < 0.1:  # The curvature hardly changes over so short a step.
-            return 1.0
-        before = cost(0.0)
-        return next((0.5**halvings for halvings in range(_MOST_HALVINGS) if cost(0.5**halvings) <= before), 0.0)
+
+@kernel
+def _log_loss(
+    linear: Floats,
+    change: Floats,
+    length: float,
+    response: Floats,
+    shares: Floats,
+    bends: Floats,
+    residuals: Floats,
+    losses: Floats,
+) -> float:
+    """`two_class_losses` of the moved log-odds, in blocks of rows that stay in the cache."""
+    loss = 0.0
+    for start in range(0, len(linear), len(losses)):
+        scores, own_linear, own_change = bends[start : start + len(losses)], linear[start:], change[start:]
+        for row in range(len(scores)):
+            scores[row] = own_linear[row] + length * own_change[row]
+        two_class_losses(response[start:], shares[start:], scores, residuals[start:], losses)
+        loss += dot(losses[: len(scores)], shares[start:])
+    return loss
 
 
 def _regular(products: Floats) -> Floats:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from winnowlab.core.arrays import Floats
+from winnowlab.core.arrays import Flags, Floats
 from winnowlab.core.method import Takes, param
 from winnowlab.data.dataset import Dataset
 from winnowlab.data.views.encoding import Encoding
@@ -83,17 +83,31 @@ def _coefficient_sizes(fits: list[LassoFit], alpha: float) -> Floats:
 def _entry_penalties(fits: list[LassoFit], encoding: Encoding, depth: int) -> Floats:
     """Between two steps an entry is interpolated. An output that never enters has its pull at the last step."""
     entries = np.zeros(len(encoding.sources))
-    before = max(fit.pulls.max() for fit in fits)
-    for penalty in _penalties(fits):
+    penalties, place = np.append(max(fit.pulls.max() for fit in fits), _penalties(fits)), 0
+    while place + 1 < len(penalties) and len(np.unique(encoding.sources[entries > 0])) < depth:
         is_out = entries == 0
+        place = _leap(fits, penalties[:-1], place, is_out) + 1
+        before, penalty = penalties[place - 1 : place + 1]
         for fit in fits:
             short = np.maximum(before - fit.pulls, 0.0)
             fit.move_to(penalty)
             new = np.flatnonzero(is_out & (fit.coefficients != 0))
             crossing = short[new] / (short[new] + fit.overshoots(new))
             entries[new] = np.maximum(entries[new], before - (before - penalty) * crossing)
-        before = penalty
-        if len(np.unique(encoding.sources[entries > 0])) >= depth:
-            break
     pulls = np.max([fit.pulls for fit in fits], axis=0)
-    return np.where(entries > 0, entries, np.minimum(pulls, before) * (pulls > 1e-12))
+    return np.where(entries > 0, entries, np.minimum(pulls, penalties[place]) * (pulls > 1e-12))
+
+
+def _leap(fits: list[LassoFit], penalties: Floats, place: int, is_out: Flags) -> int:
+    """Go past the steps at which no output enters, and return the place reached.
+
+    A pull seldom grows faster than the penalty falls (Tibshirani and others, 2012). Where one has, this goes back.
+    """
+    hardest = max(fit.pulls[is_out].max(initial=0.0) for fit in fits)
+    farthest = int(np.count_nonzero(penalties > (penalties[place] + hardest) / 2)) - 1
+    for reached in range(farthest, place - 1, -1) if farthest > place + 1 else ():
+        for fit in fits:
+            fit.move_to(penalties[reached])
+        if not any(fit.coefficients[is_out].any() for fit in fits):
+            return reached
+    return place

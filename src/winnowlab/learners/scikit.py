@@ -102,7 +102,7 @@ class ScikitLearner(Learner):
         from sklearn.utils import get_tags
 
         takes, n_cells = get_tags(estimator).input_tags, train.n_rows * len(encoding.sources)
-        if n_cells > _FEW_CELLS and np.count_nonzero(train.values.cells) < _SPARSE_SHARE * n_cells:
+        if n_cells > _FEW_CELLS and train.view(_count_nonzero) < _SPARSE_SHARE * n_cells:
             if takes.sparse:
                 return by_row(encoding.sparse(data.values, scaled=self.standardises))
             if n_cells > _MOST_DENSE_CELLS:
@@ -111,6 +111,10 @@ class ScikitLearner(Learner):
         if takes.allow_nan:
             encoding = encoding._replace(fills=np.where(encoding.labels == NUMERIC, np.nan, encoding.fills))
         return encoding.columns(data.values, self.standardises).T
+
+
+def _count_nonzero(data: Dataset) -> int:
+    return int(np.count_nonzero(data.values.cells != 0))  # NumPy counts flags far quicker than numbers.
 
 
 def seeded(estimator: Any, seed: int) -> Any:

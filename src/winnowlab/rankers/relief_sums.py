@@ -101,11 +101,10 @@ def _sum_differences(
 def _points(data: Dataset, axes: Axes, order: Indices, n_queries: int, label: str) -> Points:
     if data.sparse:
         return sparse_points(data.values.take_rows(order.astype(np.int64)), axes, False)
-    columns = data.values.to_columns()
     most_rows = min(MOST_TABULATED, _ROWS_PER_COLUMN * data.n_features, n_queries + _SPARE_LINES)
     if data.n_features > _LONG_ROW and data.n_rows <= most_rows:
-        return TabulatedPoints(manhattan_table(columns, axes, label), order)
-    return dense_points(columns, axes, order)
+        return TabulatedPoints(manhattan_table(data, axes, label), order)
+    return dense_points(data.values.to_columns(), axes, order)
 
 
 def _near_pairs(points: Points, sides: _Sides, queries: Ints, asking: Floats, pairs_each: int, label: str) -> Pairs:

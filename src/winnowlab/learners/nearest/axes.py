@@ -1,11 +1,11 @@
 """How each column is scaled, and how far apart two of its values are."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from winnowlab.core.arrays import Floats, Ints
+from winnowlab.core.arrays import Floats, Indices, Ints
 from winnowlab.core.jit import helper, kernel
 from winnowlab.core.lanes import Lanes, choose, greater, lesser
 from winnowlab.core.pool import parallel_blocks
@@ -30,15 +30,24 @@ FARTHEST = 1e15
 _TINY = np.finfo(float).tiny
 
 
+class Source(NamedTuple):
+    """A data set's values where they lie, so that a fold of dense rows need not be copied."""
+
+    values: Matrix
+    places: Indices  # of its cells among a column's stored ones; a sparse column has only the first few
+
+    @classmethod
+    def of(cls, data: Dataset) -> "Source":
+        values, rows = data.cells.origin()
+        return cls(values, np.arange(values.n_rows, dtype=np.uint32) if rows is None else rows.astype(np.uint32))
+
+
 def range_axes(train: Dataset, test: Dataset | None = None) -> Axes:
     """Axes on which each numeric column of the training rows spans 1. The test rows only say where gaps are."""
-    axes, values, label_counts = np.empty(train.n_features, AXIS), train.values, train.label_counts
-    asked = None if test is None else test.values
-
-    def span(start: int, stop: int) -> None:
-        _span(values, asked or values, asked is not None, label_counts, start, stop, axes)
-
-    parallel_blocks(span, len(axes), values.cells_per_column / 2)
+    axes, known, label_counts = np.empty(train.n_features, AXIS), Source.of(train), train.label_counts
+    asked = Source(known.values, known.places[:0]) if test is None else Source.of(test)
+    work_each = min(known.values.cells_per_column, train.n_rows) / 2
+    parallel_blocks(lambda start, stop: _span(known, asked, label_counts, start, stop, axes), len(axes), work_each)
     return axes
 
 
@@ -89,17 +98,18 @@ def position(value: Lanes, origin: float, scale: float) -> Lanes:
 
 
 @kernel
-def _span(train: Matrix, test: Matrix, has_test: bool, label_counts: Ints, start: int, stop: int, axes: Axes) -> None:
+def _span(train: Source, test: Source, label_counts: Ints, start: int, stop: int, axes: Axes) -> None:
     """Some columns' axes, from one pass over their cells that selects and never branches."""
     for column in range(start, stop):
-        cells, nominal, missing = stored_cells(train, column), label_counts[column] > 0, False
-        low, high = (0.0, 0.0) if len(cells) < train.n_rows else (np.inf, -np.inf)
-        for value in cells:
+        cells, nominal, missing = stored_cells(train.values, column), label_counts[column] > 0, False
+        low, high = (0.0, 0.0) if len(cells) < train.values.n_rows else (np.inf, -np.inf)
+        for cell in range(_count_stored(train, cells)):
+            value = cells[train.places[cell]]
             low, high = lesser(value, low), greater(value, high)
             missing |= value != value
-        asked = stored_cells(test, column)
-        for cell in range(len(asked) * has_test):
-            missing |= asked[cell] != asked[cell]
+        cells = stored_cells(test.values, column)
+        for cell in range(_count_stored(test, cells)):
+            missing |= np.isnan(cells[test.places[cell]])
         varies = high / 2 - low / 2 > _TINY and not nominal
         low, high = (low, high) if varies else (0.0, 1.0)
         # The origin is the point of the range that is nearest to 0, so that sparse columns keep their zeros.
@@ -110,6 +120,11 @@ def _span(train: Matrix, test: Matrix, has_test: bool, label_counts: Ints, start
             (low - origin) * scale + 0.5,
         )
         axis["gap"], axis["nominal"], axis["plain"] = 1.0, nominal, not (nominal or missing)
+
+
+@helper
+def _count_stored(source: Source, cells: Floats) -> int:
+    return min(len(cells), len(source.places)) if source.values.sparse else len(source.places)
 
 
 @kernel

@@ -108,9 +108,9 @@ class Poll:
 
     def _vote_long(self, columns: Ints, votes: Floats) -> None:
         """The table is no larger than twice the test rows themselves."""
-        train, test = self.train.values.to_columns(), self.test.values.to_columns()
         rows = np.arange(max(self.train.n_rows, self.test.n_rows), dtype=np.uint32)
-        self._vote_by_lines(TabulatedPoints(euclidean_table(test, train, columns, self.axes), rows), 0, votes)
+        table = euclidean_table(self.test, self.train, columns, self.axes)
+        self._vote_by_lines(TabulatedPoints(table, rows), 0, votes)
 
     def _vote_by_lines(self, points: Points, first_query: int, votes: Floats) -> None:
         n_train = self.train.n_rows

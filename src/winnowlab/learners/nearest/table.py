@@ -27,7 +27,9 @@ from winnowlab.core.lanes import (
     value_of_bits,
 )
 from winnowlab.core.pool import parallel_map, thread_count
-from winnowlab.learners.nearest.axes import AXIS, Axes, position
+from winnowlab.data.dataset import Dataset
+from winnowlab.data.matrix import stored_cells
+from winnowlab.learners.nearest.axes import AXIS, Axes, Source, position
 from winnowlab.learners.nearest.dense import DensePoints, add_axes, load_four, locate_next_four, store_four
 from winnowlab.learners.nearest.shortlist import Slack, rounding_slack
 
@@ -57,21 +59,22 @@ class _Room(NamedTuple):
     bit_sums: Floats  # of each point's values in the run
 
 
-def manhattan_table(values: Floats, axes: Axes, label: str) -> Floats:
-    """Among the rows of values with shape (columns, rows), which lie within the axes' ranges."""
-    return _tabulate(values, values, np.arange(len(axes)), axes, True, label)
+def manhattan_table(data: Dataset, axes: Axes, label: str) -> Floats:
+    """Among dense rows that lie within the axes' ranges."""
+    source = Source.of(data)
+    return _tabulate(source, source, np.arange(len(axes)), axes, True, label)
 
 
-def euclidean_table(queries: Floats, points: Floats, columns: Ints, axes: Axes) -> Floats:
-    """Squared, on some columns of two arrays with shape (columns, rows)."""
-    return _tabulate(queries, points, columns, axes, False, None)
+def euclidean_table(queries: Dataset, points: Dataset, columns: Ints, axes: Axes) -> Floats:
+    """Squared, on some dense columns."""
+    return _tabulate(Source.of(queries), Source.of(points), columns, axes, False, None)
 
 
 def _tabulate(
-    queries: Floats, points: Floats, columns: Ints, axes: Axes, is_manhattan: bool, label: str | None
+    queries: Source, points: Source, columns: Ints, axes: Axes, is_manhattan: bool, label: str | None
 ) -> Floats:
     """A line for each query, with padding after both ends."""
-    n_queries, stride = queries.shape[1], padded(points.shape[1]) + 8  # Such lines do not push each other out.
+    n_queries, stride = len(queries.places), padded(len(points.places)) + 8  # Such lines do not push each other out.
     size = padded(n_queries) * stride
     n_spans = max(1, min(len(columns) // _LEAST_SPAN, _MOST_SPANS, _MOST_PARTIAL_SUMS // size))
     tables = aligned(np.zeros(n_spans * size + WIDTH))[: n_spans * size].reshape(n_spans, -1, stride)
@@ -97,7 +100,7 @@ def _room(band: _Band) -> _Room:
 
 @kernel
 def _measure(
-    queries: Floats, points: Floats, columns: Indices, axes: Axes, band: _Band, room: _Room, lines: Floats, stride: int
+    queries: Source, points: Source, columns: Indices, axes: Axes, band: _Band, room: _Room, lines: Floats, stride: int
 ) -> None:
     """Add to a band's lines. Four queries' distances to a tile of points stay in registers for a run of axes."""
     n_own = band.last - band.first
@@ -109,11 +112,11 @@ def _measure(
         run = DensePoints(room.run.axes[: len(chosen)], room.run.table, room.run.tiles, is_plain)
         every, by_minima = room.counting[: len(chosen)], band.is_manhattan and is_plain
         _lay(queries, chosen, band.first, band.last, by_minima, run, room.bit_sums, 0)
-        for first in range(0, band.last if band.is_manhattan else points.shape[1], WIDTH):
+        for first in range(0, band.last if band.is_manhattan else len(points.places), WIDTH):
             is_own = band.is_manhattan and first >= band.first
             tile = first - band.first if is_own else padded(n_own)
             if not is_own:
-                _lay(points, chosen, first, min(first + WIDTH, points.shape[1]), by_minima, run, room.bit_sums, tile)
+                _lay(points, chosen, first, min(first + WIDTH, len(points.places)), by_minima, run, room.bit_sums, tile)
             for query in range(tile if is_own else 0, n_own, 4):
                 own = lines[query * stride + first :]
                 if by_minima:
@@ -143,25 +146,23 @@ def _add_mixed_run(
 
 @helper
 def _lay(
-    values: Floats, chosen: Indices, start: int, stop: int, by_minima: bool, run: DensePoints, bit_sums: Floats, to: int
+    source: Source, chosen: Indices, start: int, stop: int, by_minima: bool, run: DensePoints, bit_sums: Floats, to: int
 ) -> None:
-    """Scale a stretch of rows into the run's tiles, from the point `to` on."""
+    """Gather a stretch of rows into the run's tiles, from the point `to` on, and then scale them in lanes."""
     for axis in range(len(chosen)):
-        origin, scale, cells = run.axes[axis]["origin"], run.axes[axis]["scale"], values[chosen[axis]]
-        readable = (len(values) - chosen[axis]) * len(cells)  # Any number will do for padding: the next column's.
+        cells = stored_cells(source.values, chosen[axis] + 0)
         for first in range(start, stop, WIDTH):
-            at = (to + first - start) * len(chosen) + axis * WIDTH
-            if first + WIDTH <= readable:
-                lanes = load(cells, first)
-            else:
-                for lane in range(WIDTH):
-                    run.tiles[at + lane] = cells[min(first + lane, stop - 1)]
-                lanes = load(run.tiles, at)
-            store(run.tiles, at, position(lanes, origin, scale) + _SHIFT * by_minima)
-    for tile in range(to, to + (stop - start) * by_minima, WIDTH):
-        total = load(run.tiles, tile * len(chosen))
-        for axis in range(1, len(chosen)):
-            total = add_bits(total, load(run.tiles, tile * len(chosen) + axis * WIDTH))
+            places, lanes = source.places[first:stop], run.tiles[(to + first - start) * len(chosen) + axis * WIDTH :]
+            store(lanes, 0, load_one(cells, places[0]))  # Any number will do for padding.
+            for lane in range(min(len(places), WIDTH)):
+                lanes[lane] = cells[places[lane]]
+    for tile in range(to, to + stop - start, WIDTH):
+        lanes = run.tiles[tile * len(chosen) :]
+        total = subtract_bits(load(lanes, 0), load(lanes, 0))
+        for axis in range(len(chosen)):
+            scaled = position(load(lanes, axis * WIDTH), run.axes[axis]["origin"], run.axes[axis]["scale"])
+            store(lanes, axis * WIDTH, scaled := scaled + _SHIFT * by_minima)
+            total = add_bits(total, scaled)
         store(bit_sums, tile, total)
 
 

@@ -32,7 +32,7 @@ def mean_differences(data: Dataset, n_queries: int, label: str) -> Floats:
     if data.sparse:
         sums = _by_tiles(SparseRows(sparse_points(data.values, axes, False)), rows, n_queries, len(axes), label)
     elif n_queries == data.n_rows <= (MOST_TABULATED if data.n_features > _LONG_ROW else _FEW_ROWS):
-        sums = _by_table(data.values.to_columns(), axes, rows, label)
+        sums = _by_table(data, axes, rows, label)
     else:
         sums = _by_tiles(Tiles.of(data.values.to_columns(), axes), rows, n_queries, len(axes), label)
     return (sums / float(data.weights[:n_queries].sum())).round(_DECIMALS)
@@ -57,10 +57,10 @@ def _by_tiles(points: Tiles | SparseRows, rows: Rows, n_queries: int, n_columns:
     return np.asarray(by_column)
 
 
-def _by_table(columns: Floats, axes: Axes, rows: Rows, label: str) -> Floats:
+def _by_table(data: Dataset, axes: Axes, rows: Rows, label: str) -> Floats:
     """With a table of all pairs, each is measured once, and each near one is weighed once."""
     n_rows = len(rows.weights)
-    table = manhattan_table(columns, axes, label)
+    table = manhattan_table(data, axes, label)
 
     def pull(first: int, last: int) -> None:
         turn_to_pulls(rows, first, last, rows.weights.copy(), table[first:], np.zeros(n_rows))
@@ -68,7 +68,7 @@ def _by_table(columns: Floats, axes: Axes, rows: Rows, label: str) -> Floats:
     parallel_blocks(pull, n_rows, n_rows)
     pairs = Pairs.empty(n_rows * (n_rows + 1) // 2)
     near = pairs.head(_list_pulled(table, n_rows, pairs))
-    return dense_differences(columns, axes, np.arange(n_rows, dtype=np.uint32), near)
+    return dense_differences(data.values.to_columns(), axes, np.arange(n_rows, dtype=np.uint32), near)
 
 
 def _parts(n_queries: int, work_each: int) -> list[range]:

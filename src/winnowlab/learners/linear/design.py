@@ -17,7 +17,9 @@ from winnowlab.data.views.encoding import Encoding
 from winnowlab.learners.linear.algebra import aligned_zeros, cross
 
 # A stored cell of a sparse column takes about as long as this many cells of a dense one.
-_SPARSE_COST = 4
+_SPARSE_COST = 8
+# And in SciPy's product of sparse matrices, a pair of cells as long as this many of those.
+_PAIR_COST = 10
 # Dense cells that stay in the cache, and the columns that are read side by side.
 _PART_CELLS, _STREAMS = 1 << 16, 16
 
@@ -27,6 +29,7 @@ class Design(NamedTuple):
 
     table: Floats  # dense columns x rows; the first is all ones
     rest: Any = None  # rows x sparse columns, by rows
+    turned: Any = None  # its transpose, which SciPy is slow to make
 
     @property
     def n_rows(self) -> int:
@@ -41,6 +44,12 @@ class Design(NamedTuple):
         """Of a product with one vector, in dense cells."""
         return self.table.size + (0 if self.rest is None else _SPARSE_COST * int(self.rest.nnz))
 
+    @property
+    def gram_cost(self) -> float:
+        """As `cost`."""
+        pairs = 0 if self.rest is None else self.rest.nnz * (self.rest.nnz / self.n_rows * _PAIR_COST + len(self.table))
+        return float(self.table.size * len(self.table) / 2 + _SPARSE_COST * pairs)
+
     def scores(self, coefficients: Floats) -> Floats:
         """Each row's sum of its cells times the coefficients."""
         out = aligned_zeros(coefficients.shape[1], self.n_rows)
@@ -52,7 +61,7 @@ class Design(NamedTuple):
     def pulls(self, values: Floats) -> Floats:
         """Each column's sum of its cells times the values."""
         dense = products_of(self.table, np.ascontiguousarray(values), self.table[0])
-        return dense.copy() if self.rest is None else np.vstack([dense, self.rest.T @ values.T])
+        return dense.copy() if self.rest is None else np.vstack([dense, self.turned @ values.T])
 
     def row_squares(self) -> Floats:
         """Without the ones."""
@@ -65,14 +74,13 @@ class Design(NamedTuple):
         return dense if self.rest is None else np.vstack([dense, self._squared().T @ weights.T])
 
     def gram(self, weights: Floats) -> Floats:
-        """The columns' weighted products, in the lower triangle. Sparse ones are filled some rows at a time."""
+        """The columns' weighted products, in the lower triangle."""
+        dense = products_of(self.table, self.table, weights)
         if self.rest is None:
-            return products_of(self.table, self.table, weights)
-        total, step = np.zeros((self.n_columns, self.n_columns)), _STREAMS * WIDTH
-        for rows in (slice(start, start + step) for start in range(0, self.n_rows, step)):
-            filled = np.vstack([self.table[:, rows], self.rest[rows].T.toarray(order="C")])
-            total += products_of(filled, filled, weights[rows])
-        return total
+            return dense
+        weighted = self.turned * weights
+        across = weighted @ self.table.T
+        return np.block([[dense, across.T], [across, (weighted @ self.rest).toarray()]])
 
     def _squared(self) -> Any:
         return type(self.rest)((self.rest.data**2, self.rest.indices, self.rest.indptr), self.rest.shape)
@@ -104,7 +112,8 @@ class Columns(NamedTuple):
             return Design(table)
         rest: Any = self.sparse.sparse(values, scaled=True)
         rest.resize((table.shape[1], rest.shape[1]))
-        return Design(table, rest.tocsr())
+        rest = rest.tocsr()
+        return Design(table, rest, rest.T)
 
     def scores(self, values: Matrix, coefficients: Floats) -> Floats:
         """Those of `design`, which is not made whole for one product."""

@@ -23,10 +23,10 @@ class Blocks:
     def __init__(self, design: Design, rows: Rows, state: Floats) -> None:
         self._design, self._weights, self._shares = design, rows.weights, state[:, SCORES]
         n_fits, side = len(state) - 1, design.n_columns
-        cells = (1 if n_fits == 1 else n_fits + 1) * side**2
-        work = cells * (design.n_rows + side) / 2 if cells <= _MOST_CELLS else np.inf
+        n_blocks = 1 if n_fits == 1 else n_fits + 1
+        work = n_blocks * (design.gram_cost + side**3 / 2) if n_blocks * side**2 <= _MOST_CELLS else np.inf
         self._price = work / (2 * max(n_fits, _FEWEST_VECTORS) * design.cost + _OVERHEAD)
-        self._wasted = _CHEAP
+        self._wasted, self._drift = _CHEAP, np.inf
         self._factors: Floats | None = None
         self.are_cheap = self._price <= _CHEAP
 
@@ -34,14 +34,27 @@ class Blocks:
     def are_made(self) -> bool:
         return self._factors is not None
 
-    def charge(self, n_steps: int) -> None:
+    @property
+    def are_fresh(self) -> bool:
+        """Whether no row's curvature has changed by more than a small factor since they were made."""
+        return self._drift <= 1
+
+    @property
+    def patience(self) -> float:
+        """The inner steps after which new blocks would be the better way on."""
+        return np.inf if self._drift == 0 else max(self._price - self._wasted + _FEW_STEPS, _CHEAP)
+
+    def charge(self, n_steps: int, change: float) -> None:
+        """Count a step's inner steps, and its largest change of any log-odds."""
         self._wasted += max(n_steps - _FEW_STEPS, 0)
+        self._drift += change
 
     def preconditioner(self) -> Linear:
         """For the model that the state now holds."""
         design = self._design
         if self._wasted >= self._price:
-            self._factors, self._wasted = np.array([design.gram(weights) for weights in self._curvatures()]), 0
+            self._factors = np.array([design.gram(weights) for weights in self._curvatures()])
+            self._wasted, self._drift = 0, 0.0
             np.einsum("kii->ki", self._factors)[:] += 2 * RIDGE
             factorise_each(self._factors)
         if self._factors is not None:

@@ -14,9 +14,10 @@ from winnowlab.learners.logistic.dual import separate
 from winnowlab.learners.logistic.loss import RESIDUALS, RIDGE, SCORES, Rows, loss_scale, new_state, row_losses
 
 # Newton's decrement, as a share of `loss_scale`, at which the last steps begin.
-_NEARLY_THERE = 1e-9
-# They end when the coefficients move by this share. Rounding can keep those of dependent columns from ever doing so.
-_SETTLED, _MOST_LAST_STEPS = 1e-5, 8
+_NEARLY_THERE = 1e-7
+# They end when the coefficients move by this share. Rounding can keep those of dependent columns from ever doing so,
+# and therefore only a few steps are taken with a decrement that is flat.
+_SETTLED, _FLAT, _MOST_FLAT_STEPS = 1e-5, 1e-13, 3
 _THOROUGH, _TINY_SLOPE = 1e-2, 1e-12
 _USUAL_STEPS, _MOST_STEPS, _MOST_INNER_STEPS, _MOST_HALVINGS = 15, 300, 250, 60
 # Nash's rule ends the inner steps when the last one gains this share of their mean gain.
@@ -58,38 +59,44 @@ class _Descent:
         if blocks.are_cheap and len(self._scores) > 1 and self._design.n_rows > _ROWS_TO_OVERLAP * step.size:
             step = _discriminant(self._design, self._rows) - self._coefficients
         self._go(step, 0.0)
-        last_steps = _MOST_LAST_STEPS
+        n_flat = 0
         for count in range(_MOST_STEPS):
-            nearly = _NEARLY_THERE * loss_scale(self._rows, self._loss)
-            step, progress = self._newton_step(blocks, nearly, count)
-            last_steps -= progress.gain <= nearly
-            is_settled = progress.gain <= nearly and abs(step).max() <= _SETTLED * abs(self._coefficients).max()
-            if is_settled or not last_steps:
+            scale = loss_scale(self._rows, self._loss)
+            step, progress, is_thorough = self._newton_step(blocks, _NEARLY_THERE * scale, count)
+            n_flat += progress.gain <= _FLAT * scale
+            is_settled = is_thorough and abs(step).max() <= _SETTLED * abs(self._coefficients).max()
+            if is_settled or n_flat == _MOST_FLAT_STEPS:
                 return self._coefficients + step
-            blocks.charge(progress.n_steps)
-            self._go(step, progress.gain)
+            blocks.charge(progress.n_steps, self._go(step, progress.gain))
         return self._coefficients
 
-    def _newton_step(self, blocks: Blocks, nearly: float, count: int) -> tuple[Floats, Progress]:
-        """Solved roughly while there is much to gain, and thoroughly before it may be taken for the last.
+    def _newton_step(self, blocks: Blocks, nearly: float, count: int) -> tuple[Floats, Progress, bool]:
+        """Solved roughly while there is much to gain, and else thoroughly, so that it may be taken for the last.
 
-        Without blocks, rows that conflict hide the directions in which only the ridge bends the loss. There a tiny
-        slope leads far, and the inner steps gain nothing for a while before they find it.
+        Without fresh blocks, rows that conflict hide the directions in which only the ridge bends the loss. There a
+        tiny slope leads far, and the inner steps gain nothing for a while before they find it.
         """
         downhill = self._design.pulls(self._state[1:, RESIDUALS]) - self._ridges * self._coefficients
-        precondition = blocks.preconditioner()
-        fewest, tiny = (0, np.inf) if blocks.are_made else (2 * (count - _USUAL_STEPS), _TINY_SLOPE * self._rows.unit)
+        precondition, most = blocks.preconditioner(), min(blocks.patience, _MOST_INNER_STEPS)
+        fewest = 0 if blocks.are_made else 2 * (count - _USUAL_STEPS)
+        tiny = np.inf if blocks.are_fresh else _TINY_SLOPE * self._rows.unit
+
+        def is_solved(progress: Progress) -> bool:
+            return progress.share_left <= _THOROUGH and bool(abs(progress.residual).max() <= tiny)
 
         def is_enough(progress: Progress) -> bool:
-            n_steps, gain, last_gain, share_left, residual = progress
-            is_solved = share_left <= _THOROUGH and abs(residual).max() <= tiny
+            n_steps, gain, last_gain, *_ = progress
             is_slowing = gain > nearly and n_steps >= fewest and n_steps * last_gain <= _LEAST_GAIN * gain
-            return is_solved or is_slowing or n_steps >= _MOST_INNER_STEPS
+            return is_slowing or is_solved(progress) or n_steps >= most
 
-        return conjugate_gradients(self._hessian_times, precondition, downhill, is_enough)
+        step, progress = conjugate_gradients(self._hessian_times, precondition, downhill, is_enough)
+        return step, progress, progress.gain <= nearly and is_solved(progress)
 
-    def _go(self, step: Floats, decrement: float) -> None:
-        """Halve a step that overshoots. Stretch one that gains more than foreseen, as it does where classes part."""
+    def _go(self, step: Floats, decrement: float) -> float:
+        """Returns the largest change of any log-odds.
+
+        A step that overshoots is halved. One that gains more than foreseen, as where classes part, is stretched.
+        """
         rows, change, trial = self._rows, self._design.scores(step), self._state[1:, SCORES]
 
         def loss_at(length: float) -> float:
@@ -110,6 +117,7 @@ class _Descent:
         self._coefficients += length * step
         self._scores += np.multiply(change, length, out=change)
         self._loss = loss
+        return float(max(change.max(), -change.min()))
 
     def _hessian_times(self, direction: Floats) -> Floats:
         change = self._design.scores(direction)

@@ -3,6 +3,7 @@
 Coefficients lie column after column, the intercepts first, with one for each class but the reference.
 """
 
+import functools
 from typing import NamedTuple
 
 import numpy as np
@@ -30,9 +31,12 @@ _CONVERGED = 1e-15
 _NEARLY_QUADRATIC = 1e-3
 _MOST_STEPS = 300
 _MOST_HALVINGS = 60
+_MANY_ROWS, _SAMPLE_STEP = 30_000, 23  # A prime step is unlikely to keep time with an order in the rows.
+_MOST_VARIANCE = 1.0  # of a coefficient, given the later ones
 
 
 class _Work(NamedTuple):
+    parent_state: Floats
     state: Floats
     spare: Floats  # (2, rows)
     block: Floats  # the Hessian for one pair of classes
@@ -42,6 +46,13 @@ class _Work(NamedTuple):
     downhill: Floats
     step: Floats
     columns: Ints
+
+    @classmethod
+    def of(cls, rows: Rows, width: int, n_test_rows: int) -> "_Work":
+        size = width * (len(rows.targets) - 1)
+        by_row = new_state(rows), new_state(rows), aligned_zeros(2, max(len(rows.weights), n_test_rows))
+        matrices = np.empty((width + 2, width + 2)), np.empty((size, size))
+        return cls._make((*by_row, *matrices, *np.empty((4, size)), np.empty(width, np.int64)))
 
 
 class NewtonModels:
@@ -58,19 +69,42 @@ class NewtonModels:
 
     def predict(self, moves: Moves, most_columns: int) -> Floats:
         """Shape (classes, moves, test rows). No parent and move together have over `most_columns` outputs."""
-        rows, n_classes, width = self._rows, len(self._rows.targets), most_columns + 1
-        size = width * (n_classes - 1)
-        spare = aligned_zeros(2, max(len(rows.weights), self._test.shape[1]))
-        matrices = np.empty((width + 2, width + 2)), np.empty((size, size))
-        work = _Work._make((new_state(rows), spare, *matrices, *np.empty((4, size)), np.empty(width, np.int64)))
-        shared = (self._train, self._test, self._firsts, rows, work, new_state(rows))
-        coefficients = rows.null_intercepts
+        work = _Work.of(self._rows, most_columns + 1, self._test.shape[1])
         if len(moves.parent):
-            out = np.empty((n_classes, 1, self._test.shape[1]))
-            _fit_moves(*shared, coefficients, moves.parent[:0], moves.parent, np.array([0, len(moves.parent)]), out)
-            coefficients = work.coefficients.copy()
-        out = np.empty((n_classes, moves.n_moves, self._test.shape[1]))
-        _fit_moves(*shared, coefficients, *moves, out)
+            self._fit_anew(moves.parent, work)
+            return self._fit(self._train, self._test, self._rows, work.coefficients.copy(), moves, work)
+        if len(self._rows.weights) < _MANY_ROWS:
+            return self._fit(self._train, self._test, self._rows, self._rows.null_intercepts, moves, work)
+        return np.concatenate([self._fit_anew(moves.subset(move), work) for move in range(moves.n_moves)], axis=1)
+
+    def _fit_anew(self, subset: Ints, work: _Work) -> Floats:
+        """On many rows, the fit to a sample saves most steps, if it leaves no coefficient in doubt."""
+        start, moves = self._rows.null_intercepts, Moves.of([], [subset])
+        if len(self._rows.weights) >= _MANY_ROWS and len(subset) and (sample := self._sample):
+            table, rows = sample
+            trial = _Work.of(rows, len(work.columns), 0)
+            self._fit(table, np.empty((len(table), 0)), rows, rows.null_intercepts, moves, trial)
+            size = len(start) * (1 + np.diff(self._firsts)[subset].sum())
+            if size > len(start) and trial.hessian.diagonal()[:size].max() ** 2 * rows.unit < _MOST_VARIANCE:
+                start, moves = trial.coefficients, Moves.of(subset, [[]])
+        return self._fit(self._train, self._test, self._rows, start, moves, work)
+
+    @functools.cached_property
+    def _sample(self) -> tuple[Floats, Rows] | None:
+        """Some rows' columns and classes, or None if they lack a class."""
+        places = np.flatnonzero(self._rows.weights[::_SAMPLE_STEP]) * _SAMPLE_STEP
+        y, n_classes = self._rows.targets[:, places].argmax(axis=0), len(self._rows.targets)
+        if not np.bincount(y, minlength=n_classes).all():
+            return None
+        rows = Rows.of(y, self._rows.weights[places], n_classes)
+        table = aligned_zeros(len(self._train), len(rows.weights))
+        table[:, : len(places)] = self._train.take(places, axis=1)
+        return table, rows
+
+    def _fit(self, train: Floats, test: Floats, rows: Rows, start: Floats, moves: Moves, work: _Work) -> Floats:
+        """From the parent's coefficients. Those of the last move are left in the work."""
+        out = np.empty((len(rows.targets), moves.n_moves, test.shape[1]))
+        _fit_moves(train, test, self._firsts, rows, work, start, *moves, out)
         return out
 
 
@@ -81,7 +115,6 @@ def _fit_moves(
     firsts: Ints,
     rows: Rows,
     work: _Work,
-    parent_state: Floats,
     parent_coefficients: Floats,
     parent: Ints,
     flips: Ints,
@@ -92,7 +125,7 @@ def _fit_moves(
 
     A move's first step takes the rows' slopes and curvatures from the parent, so it costs no evaluation.
     """
-    stride = len(out) - 1
+    stride, parent_state = len(out) - 1, work.parent_state
     n_parent, _ = _arrange(firsts, parent, flips[:0], parent_coefficients, stride, work)
     parent_loss = _loss(train, work.columns[:n_parent], work.coefficients, rows, parent_state, work.spare)
     for move in range(len(starts) - 1):

@@ -158,8 +158,10 @@ class Dataset(Replaceable):
         return views[make]
 
     def positions(self, names: Iterable[str]) -> Ints:
+        wanted = tuple(names)
+        by_name = self.view(_positions_by_name) if wanted else {}
         try:
-            return np.array([self.view(_positions_by_name)[name] for name in names], np.int64)
+            return np.array([by_name[name] for name in wanted], np.int64)
         except KeyError as missing:
             raise unknown("column", missing.args[0], self.names) from None
 

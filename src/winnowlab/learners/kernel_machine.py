@@ -9,6 +9,7 @@ from sklearn.base import BaseEstimator
 from sklearn.svm import SVC, SVR
 
 from winnowlab.core.arrays import Floats
+from winnowlab.core.blas import limited_blas
 from winnowlab.core.jit import kernel
 from winnowlab.core.pool import parallel_map
 
@@ -75,11 +76,11 @@ class KernelMachine(BaseEstimator):  # type: ignore[misc]
         """`answer` is handed the margins of a block of rows, with shape (pairs, rows)."""
         step = max(1, min(_ROWS_AT_ONCE, _MOST_MARGINS // len(self.intercepts_)))
 
-        def of_block(first: int) -> Floats:
-            by_vector = self.kernel_.of(X[first : first + step]).T[self.support_]
+        def of_block(block: slice) -> Floats:
+            by_vector = self.kernel_.of(X[block]).T[self.support_]
             return answer(self._sum_by_pair(by_vector) + self.intercepts_[:, None])
 
-        return np.concatenate(parallel_map(of_block, range(0, X.shape[0], step)))
+        return np.concatenate(_map_blocks(of_block, X.shape[0], step))
 
     def _sum_by_pair(self, by_vector: Any) -> Floats:
         """From a line for each support vector to one for each pair of classes.
@@ -107,8 +108,7 @@ class _Kernel:
     def table(self) -> Floats:
         """Of the vectors themselves."""
         table = np.empty((len(self._halves),) * 2)
-        blocks = [slice(first, first + _ROWS_AT_ONCE) for first in range(0, len(table), _ROWS_AT_ONCE)]
-        parallel_map(lambda block: self._fill(self.vectors[block], self._halves[block], table[block]), blocks)
+        _map_blocks(lambda block: self._fill(self.vectors[block], self._halves[block], table[block]), len(table))
         if self.gamma:  # The solver breaks ties by these, so rounding would send it another way.
             np.fill_diagonal(table, 1.0)
         return table
@@ -131,6 +131,11 @@ def _to_exponents(products: Floats, of_rows: Floats, of_vectors: Floats, factor:
         line = products[row]
         for vector in range(len(of_vectors)):
             line[vector] = factor * min(line[vector] - (of_rows[row] + of_vectors[vector]), 0.0)
+
+
+def _map_blocks(function: Callable[[slice], Floats], n_rows: int, step: int = _ROWS_AT_ONCE) -> list[Floats]:
+    with limited_blas(1):  # Its threads would only wait for ours.
+        return parallel_map(function, [slice(first, first + step) for first in range(0, n_rows, step)])
 
 
 def _is_sparse(table: Any) -> bool:

@@ -10,7 +10,11 @@ def shares_of_margins(margins: Floats) -> Floats:
 
     Classes run along the last axis. A single margin is that of the second of two.
     """
-    margins = np.concatenate([-margins, margins], axis=-1) if margins.shape[-1] == 1 else margins
-    tail = 0.5 / (1 + abs(margins))
-    shares = np.where(margins > 0, 1 - tail, tail)
-    return np.asarray(shares / shares.sum(axis=-1, keepdims=True))
+    by_class = np.moveaxis(margins, -1, 0)  # NumPy is slow along a short last axis.
+    by_class = np.concatenate([-by_class, by_class]) if len(by_class) == 1 else np.ascontiguousarray(by_class)
+    shares = np.abs(by_class)
+    shares += 1
+    np.divide(0.5, shares, out=shares)
+    np.abs(np.subtract(by_class > 0, shares, out=shares), out=shares)
+    shares /= shares.sum(axis=0)
+    return np.moveaxis(shares, 0, -1)

@@ -14,6 +14,7 @@ from winnowlab.data.views.encoding import Encoding
 # Columns are made dense if they then have this many cells at most, or this many for each that is not 0.
 _FEW_CELLS = 1 << 22
 _MOST_GROWTH = 8
+_COUNTED_AT_ONCE = 1 << 16
 
 
 class Held(Protocol):
@@ -40,10 +41,7 @@ class BySize:
     ) -> None:
         self._encoding, self._hold, self._predict_large = encoding, hold, predict_large
         self._widths = np.bincount(encoding.sources, minlength=train.n_features)
-        cells = _FEW_CELLS
-        if len(encoding.sources) * train.n_rows > cells:
-            cells = max(cells, _MOST_GROWTH * int(np.count_nonzero(train.values.cells)))
-        self._most_held = cells // train.n_rows
+        self._most_held = _room(train.values.cells, len(encoding.sources) * train.n_rows) // train.n_rows
         self._most_solved, self._most_alone = most_solved, min(most_solved, most_alone)
         self._hold_all = functools.cache(functools.partial(hold, encoding))
 
@@ -77,3 +75,13 @@ class BySize:
         signed = self._widths.copy()
         signed[moves.parent] *= if_removed
         return np.diff(np.concatenate(([0], signed[moves.flips].cumsum()))[moves.starts])
+
+
+def _room(cells: Floats, wanted: int) -> int:
+    """How many cells may be made dense. Counting stops as soon as there is room for those wanted."""
+    room = 0
+    for start in range(0, len(cells), _COUNTED_AT_ONCE):
+        if max(room, _FEW_CELLS) >= wanted:
+            break
+        room += _MOST_GROWTH * int(np.count_nonzero(cells[start : start + _COUNTED_AT_ONCE]))
+    return max(room, _FEW_CELLS)

@@ -4,7 +4,7 @@ import functools
 
 import numpy as np
 
-from winnowlab.core.arrays import Floats
+from winnowlab.core.arrays import Floats, Ints
 from winnowlab.core.method import Takes, param
 from winnowlab.core.subsets import Moves
 from winnowlab.data.dataset import Dataset
@@ -33,7 +33,8 @@ class Ridge(SubsetLearner, name="ridge"):
     alpha: float = param(default=1.0, above=0, doc="The strength of the penalty.")
 
     def subset_predictor(self, train: Dataset, test: Dataset, seed: int) -> SubsetPredictor:
-        problem, classes = Problem.of(train, test, _targets(train), self.alpha), np.flatnonzero(train.class_weights)
+        classes = np.flatnonzero(train.class_weights)
+        problem = Problem.of(train, test, _targets(train, classes), self.alpha)
         solvers = functools.partial(HeldColumns.of, problem), functools.partial(predict_large, problem)
         most_factored = max(_FEW_COLUMNS, min(train.n_rows, _MOST_FACTORED))
         solver = BySize(train, Encoding.fit(train).varying(), most_factored, _MOST_ALONE, *solvers)
@@ -41,23 +42,24 @@ class Ridge(SubsetLearner, name="ridge"):
         def predict(moves: Moves) -> Floats:
             if train.target.numeric:
                 return solver.predict(moves).transpose(1, 2, 0)
-            shares = np.zeros((moves.n_moves, test.n_rows, train.n_classes))
+            shares = np.zeros((train.n_classes, moves.n_moves, test.n_rows)).transpose(1, 2, 0)
             if len(classes) > 1:
                 shares[:, :, classes] = shares_of_margins(solver.predict(moves).transpose(1, 2, 0))
-            shares[(len(classes) == 1) | (solver.sizes(moves) == 0)] = baseline(train, test.n_rows)
+            is_blind = (len(classes) == 1) | (solver.sizes(moves) == 0)
+            if is_blind.any():
+                shares[is_blind] = baseline(train, test.n_rows)
             return shares
 
         return predict
 
     def coefficients(self, train: Dataset) -> tuple[Encoding, Floats]:
         """On standardised columns, with shape (outputs, one or more)."""
-        encoding = Encoding.fit(train).varying()
-        return encoding, fit_slopes(Problem.of(train, train, _targets(train), self.alpha), encoding)
+        encoding, targets = Encoding.fit(train).varying(), _targets(train, np.flatnonzero(train.class_weights))
+        return encoding, fit_slopes(Problem.of(train, train, targets, self.alpha), encoding)
 
 
-def _targets(train: Dataset) -> Floats:
+def _targets(train: Dataset, classes: Ints) -> Floats:
     """A row for each fit. Of two classes, the first is the second's mirror, and needs none."""
     if train.target.numeric:
         return train.outcome[np.newaxis]
-    classes = np.flatnonzero(train.class_weights)
     return np.where(train.y == (classes[1:] if len(classes) == 2 else classes)[:, np.newaxis], 1.0, -1.0)

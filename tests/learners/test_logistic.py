@@ -7,6 +7,7 @@ from tests.support import make_dataset, mixed_table
 from winnowlab.core.subsets import Moves
 from winnowlab.data.views.encoding import Encoding
 from winnowlab.learners.linear import by_size
+from winnowlab.learners.logistic import blocks, newton
 from winnowlab.learners.logistic import learner as logistic
 from winnowlab.learners.logistic.learner import Logistic
 from winnowlab.learners.logistic.loss import SCORES, Rows, new_state, row_losses
@@ -60,11 +61,14 @@ def halves(data):
     return data.take_rows(np.arange(data.n_rows - 30)), data.take_rows(np.arange(data.n_rows - 30, data.n_rows))
 
 
-@pytest.fixture(params=["newton", "few columns at once", "conjugate gradients"])
+@pytest.fixture(params=["newton", "from a sample", "few columns at once", "conjugate gradients"])
 def solver(request, monkeypatch):
     if request.param == "few columns at once":
         monkeypatch.setattr(by_size, "_FEW_CELLS", 1500)
         monkeypatch.setattr(by_size, "_MOST_GROWTH", 0)
+    if request.param == "from a sample":
+        monkeypatch.setattr(newton, "_MANY_ROWS", 0)
+        monkeypatch.setattr(newton, "_SAMPLE_STEP", 2)
     if request.param == "conjugate gradients":
         monkeypatch.setattr(logistic, "_newton_limits", lambda *_: (0, 0))
 
@@ -122,6 +126,20 @@ def test_more_columns_than_rows(n_classes, density, twin):
     probabilities = Logistic().predict(*dense, 0)
     np.testing.assert_allclose(probabilities, newton_in_the_span(*dense), atol=1e-5)
     np.testing.assert_equal(Logistic().predict(*sparse, 0), probabilities)
+
+
+@pytest.mark.parametrize("n_classes", [2, 3])
+def test_rare_columns_of_many_rows(n_classes, monkeypatch):
+    monkeypatch.setattr(logistic, "_newton_limits", lambda *_: (0, 0))
+    monkeypatch.setattr(blocks, "_MOST_CELLS", 0 if n_classes == 2 else 10_000)
+    rng = np.random.default_rng(0)
+    X = (rng.random((630, 12)) < np.linspace(0.05, 0.3, 12)) * rng.random((630, 12))
+    data = halves(make_dataset(X, (X[:, 0] + rng.random(630) * n_classes).astype(int) % n_classes))
+    np.testing.assert_allclose(Logistic().predict(*data, 0), obvious_logistic(*data), atol=1e-6)
+    _, slopes = Logistic().coefficients(data[0])
+    logs = np.log(Logistic().predict(*data, 0))
+    scores = Encoding.fit(data[0]).columns(data[1].values, True).T @ slopes
+    assert np.ptp(logs - logs.mean(axis=1, keepdims=True) - scores, axis=0).max() < 1e-9
 
 
 def test_many_classes_from_the_discriminant(monkeypatch):

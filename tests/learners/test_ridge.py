@@ -61,8 +61,10 @@ def test_every_move_equals_scikit_learn(n_classes, sparse, route, monkeypatch):
         np.testing.assert_allclose(predict(moves), wanted, rtol=1e-7)
 
 
+@pytest.mark.parametrize("largest_side", [0, 5000])
 @pytest.mark.parametrize("n_classes", [0, 3])
-def test_more_columns_than_rows(n_classes):
+def test_more_columns_than_rows(n_classes, largest_side, monkeypatch):
+    monkeypatch.setattr(large, "_LARGEST_SIDE", largest_side)
     train, test = halves(table(n_classes, sparse=True, n_columns=200))
     np.testing.assert_allclose(Ridge().predict(train, test, 0), theirs(train, test, 1.0), rtol=1e-8)
 

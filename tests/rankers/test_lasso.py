@@ -6,6 +6,7 @@ from sklearn.preprocessing import scale
 from tests.support import make_context, make_dataset, make_numeric_dataset, mixed_table
 from winnowlab.catalog.resolve import resolve
 from winnowlab.rankers.base import Ranker
+from winnowlab.rankers.lasso import ranker
 
 
 def scores(method, data):
@@ -66,6 +67,16 @@ def test_a_column_is_in_use_just_below_its_score_and_not_just_above():
     for column, entry in enumerate(scores("lasso", data)[:5]):
         assert scores(f"lasso(alpha={entry * 1.03})", data)[column] == 0
         assert scores(f"lasso(alpha={entry * 0.97})", data)[column] > 0
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_leaping_over_idle_steps_changes_no_entry(seed, monkeypatch):
+    X, y = correlated(seed, 300, 8)
+    X[:, 7] = X[:, 0] / X[:, 0].std() + X[:, 1] / X[:, 1].std() + X[:, 7] / X[:, 7].std() / 10
+    data = make_dataset(X, y > 0) if seed % 2 else make_numeric_dataset(X, y)
+    found = scores("lasso", data)
+    monkeypatch.setattr(ranker, "_leap", lambda fits, penalties, place, is_out: place)
+    assert found == pytest.approx(scores("lasso", data), rel=5e-3)
 
 
 def test_weights_are_copies_and_sparse_is_dense():

@@ -53,7 +53,7 @@ class Design(NamedTuple):
     def scores(self, coefficients: Floats) -> Floats:
         """Each row's sum of its cells times the coefficients."""
         out = aligned_zeros(coefficients.shape[1], self.n_rows)
-        add_combinations(self.table, coefficients, out)
+        add_combinations(self.table, coefficients, False, out)
         if self.rest is not None:
             out += (self.rest @ coefficients[len(self.table) :]).T
         return out
@@ -119,7 +119,7 @@ class Columns(NamedTuple):
         """Those of `design`, which is not made whole for one product."""
         out, start = aligned_zeros(coefficients.shape[1], padded(values.n_rows)), 1
         for table in self.dense_parts(values):
-            add_combinations(table, coefficients[start:], out)
+            add_combinations(table, coefficients[start:], False, out)
             start += len(table)
         out = out[:, : values.n_rows] + coefficients[0, :, np.newaxis]
         if len(self.sparse.sources):
@@ -129,7 +129,7 @@ class Columns(NamedTuple):
     def dense_parts(self, values: Matrix) -> Iterator[Floats]:
         """The dense columns, a few at a time. Each part overwrites the one before."""
         n_dense, n_rows = len(self.dense.sources), padded(values.n_rows)
-        step = max(1, _PART_CELLS // max(n_rows, 1))
+        step = max(_STREAMS, _PART_CELLS // max(n_rows, 1))
         room = aligned_zeros(min(step, n_dense), n_rows)
         for start in range(0, n_dense, step):
             part = self.dense.take(slice(start, start + step))
@@ -162,12 +162,15 @@ def _cross(table: Floats, lines: Ints, other: Floats, others: Ints, weights: Flo
 
 
 @kernel
-def add_combinations(table: Floats, factors: Floats, out: Floats) -> None:
-    """out += factors.T @ table. Four lines of `out` stay in registers, so each loaded cell serves four sums."""
+def add_combinations(table: Floats, factors: Floats, lower: bool, out: Floats) -> None:
+    """out += factors.T @ table, perhaps only in and near its `lower` triangle.
+
+    Lanes of four lines of `out` stay in registers, so each loaded cell serves four sums.
+    """
     last = len(out) - 1
     for first in range(0, len(table), _STREAMS):
         for row in range(0, out.shape[1], WIDTH):
-            for a in range(0, len(out), 4):
+            for a in range(row if lower else 0, len(out), 4):
                 b, c, d = min(a + 1, last), min(a + 2, last), min(a + 3, last)
                 of_a, of_b, of_c, of_d = load(out[a], row), load(out[b], row), load(out[c], row), load(out[d], row)
                 for column in range(first, min(first + _STREAMS, len(table))):

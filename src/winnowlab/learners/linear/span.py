@@ -22,7 +22,7 @@ def fit_in_span(columns: Columns, values: Matrix, fit: Callable[[Design], Floats
     n_rows, rests = values.n_rows, [columns.sparse.sparse(values, scaled=True)] if len(columns.sparse.sources) else []
     products = aligned_zeros(n_rows, padded(n_rows))
     for table in columns.dense_parts(values):
-        add_combinations(table, table, products)
+        add_combinations(table, table, True, products)
     for rest in rests:
         products[:, :n_rows] += (rest @ rest.T).toarray()
     # Cholesky's factor has the same products of rows.

@@ -47,6 +47,13 @@ def stable_order(classes: ArrayLike) -> Ints:
     return _narrowed(classes).argsort(kind="stable")
 
 
+def places_in_class(classes: NDArray[np.integer]) -> Ints:
+    """For each row, how many earlier ones have its class. Of shuffled rows, those below a quota are a fair sample."""
+    places, sizes = np.empty(len(classes), np.int64), np.bincount(classes)
+    places[stable_order(classes)] = np.arange(len(classes)) - np.repeat(sizes.cumsum() - sizes, sizes)
+    return places
+
+
 def mid_ranks(values: Floats) -> Floats:
     """Ranks from 1 upwards; equal values share the mean of theirs."""
     _, levels, counts = np.unique(values, return_inverse=True, return_counts=True)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from winnowlab.core.arrays import Flags, Floats, Indices, Ints, mid_ranks, stable_order
+from winnowlab.core.arrays import Flags, Floats, Indices, Ints, mid_ranks, places_in_class
 from winnowlab.core.errors import listing
 from winnowlab.core.seeds import generator
 from winnowlab.data.dataset import Dataset
@@ -36,7 +36,7 @@ def giveaways(data: Dataset) -> Ints:
     columns = np.flatnonzero(np.diff(data.values.starts) >= 0.9 * sizes[sizes > 0].min())
     rng = generator(0, "giveaways")
     shuffled = rng.permutation(data.n_rows)
-    places = _place_in_class(strata[shuffled], sizes)
+    places = places_in_class(strata[shuffled])
     for look in _LOOKS:
         # Numbers need no more rows in all than two classes do.
         most = look.rows_of_each_class * (2 / len(sizes) if data.target.numeric else 1)
@@ -55,12 +55,6 @@ def giveaway_notices(data: Dataset) -> tuple[str, ...]:
     return (
         f"{listing(names, 5)} all but {verb} the target away; if {it} is not known before the target is, --drop it.",
     )
-
-
-def _place_in_class(y: Indices, sizes: Ints) -> Ints:
-    places = np.empty(len(y), np.int64)
-    places[stable_order(y)] = np.arange(len(y)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
-    return places
 
 
 def _changes_by_chance(y: Indices) -> float:

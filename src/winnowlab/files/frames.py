@@ -84,15 +84,16 @@ def frame_table(native: Any, source: str) -> Table:
             numbers[:, alike] = block
             unread.difference_update(alike)
     labels: dict[int, tuple[str, ...]] = {}
+    own_names = frame.columns
     for position in sorted(unread):
-        kind, numbers[:, position], declared = _read_series(frame[:, position])
+        kind, numbers[:, position], declared = _read_series(frame.get_column(own_names[position]))
         if kind:
             kinds[position] = kind
         if kind == "nominal":
             labels[position] = declared
 
     def originals(positions: Sequence[int]) -> list[pl.Series]:
-        return [_to_polars(frame[:, position]) for position in positions]
+        return [_to_polars(frame.get_column(own_names[position])) for position in positions]
 
     return Table(source, names, numbers, kinds, labels, originals, named=named, notices=notices)
 

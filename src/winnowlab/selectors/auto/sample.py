@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from winnowlab.core.arrays import by_first_appearance
+from winnowlab.core.arrays import places_in_class
 from winnowlab.core.seeds import generator
 from winnowlab.data.cells import Cells
 from winnowlab.data.dataset import Dataset
@@ -22,11 +22,10 @@ def sampled(data: Dataset, seconds: float | None, seed: int) -> Dataset:
         n_rows = int(min(max(affordable, _FEWEST_ROWS), n_rows))
     if data.n_rows <= n_rows:
         return data
-    strata, shuffled = by_first_appearance(data.strata), generator(seed, "sample").permutation(data.n_rows)
+    shuffled = generator(seed, "sample").permutation(data.n_rows)
+    strata = data.strata[shuffled]
     counts = np.bincount(strata)
-    quotas = np.maximum(counts * n_rows / data.n_rows, _ROOM_FOR_RARE * n_rows / len(counts))
-    by_stratum = shuffled[strata[shuffled].argsort(kind="stable")]
-    places = np.arange(data.n_rows) - np.repeat(counts.cumsum() - counts, counts)
-    sample = data.take_rows(np.sort(by_stratum[places < np.repeat(quotas, counts)]))
+    quotas = np.maximum(counts * n_rows / data.n_rows, _ROOM_FOR_RARE * n_rows / np.count_nonzero(counts))
+    sample = data.take_rows(np.sort(shuffled[places_in_class(strata) < quotas[strata]]))
     # With cells of its own, the sample is sorted by itself, and the whole table never is.
     return sample.replace(cells=Cells(sample.values))

@@ -2,6 +2,7 @@
 
 import contextlib
 import inspect
+import math
 from abc import abstractmethod
 from collections.abc import Iterator
 from typing import Any, ClassVar
@@ -102,7 +103,7 @@ class ScikitLearner(Learner):
         from sklearn.utils import get_tags
 
         takes, n_cells = get_tags(estimator).input_tags, train.n_rows * len(encoding.sources)
-        if n_cells > _FEW_CELLS and train.view(_count_nonzero) < _SPARSE_SHARE * n_cells:
+        if n_cells > _FEW_CELLS and _has_fewer_nonzero(train.values.cells, math.ceil(_SPARSE_SHARE * n_cells)):
             if takes.sparse:
                 return by_row(encoding.sparse(data.values, scaled=self.standardises))
             if n_cells > _MOST_DENSE_CELLS:
@@ -113,8 +114,9 @@ class ScikitLearner(Learner):
         return encoding.columns(data.values, self.standardises).T
 
 
-def _count_nonzero(data: Dataset) -> int:
-    return int(np.count_nonzero(data.values.cells != 0))  # NumPy counts flags far quicker than numbers.
+def _has_fewer_nonzero(cells: Floats, count: int) -> bool:
+    """In a full table, the first few tell."""
+    return all(np.count_nonzero(part != 0) < count for part in (cells[: 2 * count], cells))
 
 
 def seeded(estimator: Any, seed: int) -> Any:

@@ -10,6 +10,7 @@ import numpy as np
 from winnowlab.catalog.resolve import resolve
 from winnowlab.core.errors import InputError, counted, unknown
 from winnowlab.core.forks import needs_polars
+from winnowlab.data.compiling import compile_for_any_table
 from winnowlab.data.dataset import Dataset
 from winnowlab.data.loading.layout import NO_TARGET
 from winnowlab.data.loading.like import load_like_with_table
@@ -69,6 +70,7 @@ def start_job(source: Any, test: Any = None, needs_target: bool = True, **option
     loaded, table = (
         (load(source, needs_target=needs_target, **given), None) if test is None else load_with_table(source, **given)
     )
+    compile_for_any_table()
     context = Context(learner, measure_for(loaded, measure), seed, keep=as_names(given.get("keep")))
     held_out = None if table is None else _load_test(test, loaded, table, given)
     data, held_out, fitted_steps = run_once(steps, loaded, held_out, context.seed, context.keep)

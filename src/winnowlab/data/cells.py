@@ -2,11 +2,8 @@
 
 from __future__ import annotations
 
-import functools
 import threading
 from collections.abc import Callable
-
-import numpy as np
 
 from winnowlab.core.arrays import Ints
 from winnowlab.data.codes import Codes, encode
@@ -69,18 +66,9 @@ class Cells:
                 return self._source.codes.take_dense_rows(self._rows)
             if self._columns is not None and self._source.is_sorted():
                 return self._source.codes.take_columns(self._columns)
-        _compile_every_coder()
         return count_codes(self.values) or encode(self.values)
 
     def is_sorted(self) -> bool:
         """Whether codes can be had without sorting."""
         inherits = isinstance(self._source, Cells) and not self.sparse and self._source.is_sorted()
         return self._codes is not None or inherits
-
-
-@functools.cache
-def _compile_every_coder() -> None:
-    """Which kernels code a table depends on what it holds, and a second run must find them all compiled."""
-    one_cell = Matrix.from_columns(np.ones((1, 1)))
-    count_codes(one_cell)
-    encode(one_cell._replace(sparse=True).take_rows(np.arange(1)))

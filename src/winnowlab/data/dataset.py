@@ -138,6 +138,8 @@ class Dataset(Replaceable):
 
     @functools.cached_property
     def class_weights(self) -> Floats:
+        if self.n_classes == 2 and (self.weights == 1).all():  # Many times quicker than a tally.
+            return np.array([self.n_rows - (n_second := np.count_nonzero(self.y)), n_second], np.float64)
         return np.bincount(self.y, self.weights, self.n_classes).astype(np.float64)
 
     @property

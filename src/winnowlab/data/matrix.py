@@ -12,11 +12,11 @@ from numpy.typing import ArrayLike, NDArray
 from winnowlab.core.arrays import Floats, Indices, Ints
 from winnowlab.core.jit import helper, kernel, slicing_helper
 from winnowlab.core.runs import take_runs
+from winnowlab.data.turning import turned
 
 if TYPE_CHECKING:
     from scipy.sparse import csc_array
 
-_TRANSPOSED_ROWS = 512
 _CELLS_IN_THE_CACHE = 1 << 16
 
 
@@ -42,13 +42,7 @@ class Matrix(NamedTuple):
     @classmethod
     def from_dense(cls, values: ArrayLike) -> Matrix:
         """Copy an array of shape (rows, columns)."""
-        table = np.asarray(values)
-        columns = np.empty(table.shape[::-1])
-        # Turning a few rows at a time stays in the cache.
-        step = max(1, len(table)) if table.flags.f_contiguous else _TRANSPOSED_ROWS
-        for start in range(0, len(table), step):
-            columns[:, start : start + step] = table[start : start + step].T
-        return cls.from_columns(columns)
+        return cls.from_columns(turned(np.asarray(values))[0])
 
     @classmethod
     def from_sparse(cls, values: Any) -> Matrix:

@@ -18,6 +18,7 @@ from winnowlab.validation.context import Context
 
 # Means that differ by less than this share of their size are equal but for rounding.
 _ROUNDING = 1e-14
+_GLANCED_CELLS = 1000
 
 
 class MomentRanker(Ranker):
@@ -99,7 +100,7 @@ class Variation(MomentRanker, name="variation"):
     uses_target = False
 
     def scores(self, data: Dataset, context: Context) -> Floats:
-        if np.fmin.reduce(data.values.cells, initial=0.0) < 0:
+        if any((part < 0).any() for part in np.split(data.values.cells, [_GLANCED_CELLS])):
             context.notices.append("Some values are negative, and variation means little for their columns.")
         return super().scores(data, context)
 

@@ -11,6 +11,7 @@ from winnowlab.data.dataset import Dataset, Target
 from winnowlab.data.loading.column import Column
 from winnowlab.data.loading.roles import check_finite, trusted
 from winnowlab.data.matrix import Matrix
+from winnowlab.data.turning import turned
 from winnowlab.files.table import Table
 
 
@@ -18,8 +19,8 @@ def assemble(table: Table, features: Ints, columns: Mapping[int, Column], target
     """A Dataset of every row, with no classes yet. A feature that is not among `columns` is plain numbers."""
     is_whole = len(features) == len(table.names) and bool((features[1:] > features[:-1]).all())
     read = {new: trusted(columns[at]) for new, at in enumerate(features.tolist() if columns else ()) if at in columns}
-    matrix = _matrix(table, None if is_whole else features, read)
-    if np.isinf(matrix.cells).any():
+    matrix, is_finite = _matrix(table, None if is_whole else features, read)
+    if not is_finite and np.isinf(matrix.cells).any():
         new = int(np.searchsorted(matrix.starts, np.isinf(matrix.cells).argmax(), side="right")) - 1
         check_finite(read.get(new) or Column.as_declared(table, int(features[new])))
     return Dataset(
@@ -33,25 +34,25 @@ def assemble(table: Table, features: Ints, columns: Mapping[int, Column], target
     )
 
 
-def _matrix(table: Table, features: Ints | None, read: Mapping[int, Column]) -> Matrix:
-    numbers = table.numbers
+def _matrix(table: Table, features: Ints | None, read: Mapping[int, Column]) -> tuple[Matrix, bool]:
+    """Also whether copying has shown that no cell is infinite."""
+    numbers, may_be_infinite = table.numbers, True
     if table.sparse:
-        return Matrix.from_sparse(_with_columns(numbers if features is None else numbers[:, features], read))
+        return Matrix.from_sparse(_with_columns(numbers if features is None else numbers[:, features], read)), False
     is_run = features is not None and len(features) > 0 and bool((np.diff(features) == 1).all())
     if features is None:
-        matrix = Matrix.from_dense(numbers)
+        columns, may_be_infinite = turned(numbers)
     elif is_run and table.textual and numbers.flags.f_contiguous and not read:
         # A reader made these numbers, and nobody changes them, so a large file needs no second copy.
-        matrix = Matrix.from_columns(numbers.T[features[0] : features[-1] + 1])
+        columns = numbers.T[features[0] : features[-1] + 1]
     elif numbers.flags.f_contiguous:
-        matrix = Matrix.from_columns(numbers.T.take(features, axis=0).astype(np.float64, copy=False))
-    elif is_run:
-        matrix = Matrix.from_dense(numbers[:, features[0] : features[-1] + 1])
+        columns = numbers.T.take(features, axis=0).astype(np.float64, copy=False)
     else:
-        matrix = Matrix.from_dense(numbers.take(features, axis=1))
+        wanted = numbers[:, features[0] : features[-1] + 1] if is_run else numbers.take(features, axis=1)
+        columns, may_be_infinite = turned(wanted)
     for new, column in read.items():
-        matrix.to_columns()[new] = column.values
-    return matrix
+        columns[new] = column.values
+    return Matrix.from_columns(columns), not (may_be_infinite or read)
 
 
 def _with_columns(numbers: Any, read: Mapping[int, Column]) -> Any:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import dataclasses
+import functools
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
@@ -20,6 +21,7 @@ from winnowlab.data.loading.layout import DROPPED, NO_TARGET
 from winnowlab.data.loading.load import LoadOptions, load_with_table
 from winnowlab.data.loading.reload import schema_of, target_table
 from winnowlab.files.atomic import PathLike
+from winnowlab.files.names import names_with
 from winnowlab.files.options import as_names
 from winnowlab.files.table import Table
 from winnowlab.files.write import write_table
@@ -40,7 +42,7 @@ class Prepared:
     data: Dataset
     columns: tuple[str, ...]  # the features, the target, and the columns that were only carried along
     _before: Dataset
-    _table: Table
+    _table: Callable[[], Table]
     _inputs: tuple[object, ...]
 
     @property
@@ -63,8 +65,8 @@ class Prepared:
         from winnowlab.api.output import OutputMaker
 
         target = None if self.data.target is NO_TARGET else self.data.target.name
-        schema = self._before.schema or schema_of(self._before)
-        return OutputMaker(self._table, schema, Changes.between(self._before, self.data), target).output(self.columns)
+        schema, changes = self._before.schema or schema_of(self._before), Changes.between(self._before, self.data)
+        return OutputMaker(self._table(), schema, changes, target).output(self.columns)
 
 
 def prepare(
@@ -87,30 +89,32 @@ def prepare(
         after = run_all(resolved, before, whole_number("seed", seed), as_names(options.get("keep")))
     if before.target is NO_TARGET and resolved:
         after = noted(after, "No target is named, so the steps took every column for a feature; --target spares one.")
-    if before.target is not NO_TARGET and (before.target.name not in table.names or before.target.name in before.names):
-        table = _with_target(table, before)
-        target = dataclasses.replace(before.target, name=table.names[-1])
+    names, name = table.names, before.target.name
+    if before.target is not NO_TARGET and (name not in names or name in before.names):
+        names = names_with(names, name)
+        target = dataclasses.replace(before.target, name=names[-1])
         before, after = before.replace(target=target), after.replace(target=target)
-    columns = _columns(table, before, after, passed)
-    return Prepared(
-        after.replace(schema=schema_of(after)), columns, before, table, (table.source, options.get("labels"))
-    )
+    columns, whole = _columns(names, before, after, passed), functools.partial(_with_target, table, before)
+    inputs = table.source, options.get("labels")
+    return Prepared(after.replace(schema=schema_of(after)), columns, before, whole, inputs)
 
 
 def _with_target(table: Table, data: Dataset) -> Table:
-    """A target that came as a vector becomes a column."""
+    """A target that came as a vector becomes a column. That copies the table, so it waits for an output."""
+    if data.target is NO_TARGET or data.target.name in table.names:
+        return table
     values = np.full(table.n_rows, np.nan)
     values[data.row_numbers] = data.actual
     return table.with_column(target_table(data.target, values), 0)
 
 
-def _columns(table: Table, before: Dataset, after: Dataset, passed: Sequence[str]) -> tuple[str, ...]:
+def _columns(names: Sequence[str], before: Dataset, after: Dataset, passed: Sequence[str]) -> tuple[str, ...]:
     """In the source's order. New columns come last, but before a target that was last."""
     gone, new = {*before.texts, *(one.name for one in before.bystanders if one.reason == DROPPED)}, []
     if after.names != before.names:
-        known = set(table.names)
+        known = set(names)
         gone, new = (gone | set(before.names)) - set(after.names), [name for name in after.names if name not in known]
-    gone -= {*after.texts, *passed_columns(passed, table.names, after.names, before.names)}
-    old = [name for name in table.names if name not in gone] if gone else list(table.names)
+    gone -= {*after.texts, *passed_columns(passed, names, after.names, before.names)}
+    old = [name for name in names if name not in gone] if gone else list(names)
     last = [old.pop()] if old and old[-1] == after.target.name else []
     return (*old, *new, *last)

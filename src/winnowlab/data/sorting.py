@@ -8,7 +8,7 @@ from winnowlab.core.arrays import Flags, Floats, Ints
 from winnowlab.core.jit import helper, kernel
 from winnowlab.data.matrix import Matrix
 
-_LARGEST_KEY = np.int64(2**63 - 1)
+LAST_KEY = np.int64(2**63 - 1)
 
 
 class Rising(NamedTuple):
@@ -42,15 +42,26 @@ def _sorted(columns: Floats) -> Rising:
 
 @kernel
 def _pack(columns: Floats, mask: int, keys: Ints) -> None:
-    """Each value as a whole number that sorts as it does, with its position in the last bits.
-
-    Floats compare as their bits do, once the negative ones are mirrored.
-    """
+    """Each value's key, with its position in the last bits."""
     for column in range(len(columns)):
         for position in range(columns.shape[1]):
-            value = columns[column, position]
-            bits = np.float64(value).view(np.int64) if value == value else _LARGEST_KEY
-            keys[column, position] = (bits ^ ((bits >> 63) & _LARGEST_KEY)) & ~mask | position
+            keys[column, position] = sort_key(columns[column, position]) & ~mask | position
+
+
+@helper
+def sort_key(value: float) -> np.int64:
+    """A whole number that sorts as the value does, and NaN last: its bits, mirrored if it is negative."""
+    return _mirrored(np.float64(value).view(np.int64) if value == value else LAST_KEY)
+
+
+@helper
+def value_of(key: np.int64) -> float:
+    return float(np.int64(_mirrored(key)).view(np.float64))
+
+
+@helper
+def _mirrored(bits: np.int64) -> np.int64:
+    return bits ^ ((bits >> 63) & LAST_KEY)
 
 
 @kernel

@@ -21,6 +21,11 @@ def _plain(name: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
+def names_with(names: tuple[str, ...], name: str) -> tuple[str, ...]:
+    """One more at the end, numbered if it is taken."""
+    return (*names, name) if name not in names else distinct_names([*names, name])[0]
+
+
 def distinct_names(header: Sequence[str]) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """A name of its own for each column, and notices. An empty name becomes `c3`, a repeated one `age_2`."""
     taken = set(header)

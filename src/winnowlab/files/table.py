@@ -11,7 +11,7 @@ import numpy as np
 
 from winnowlab.core.arrays import Floats, Ints
 from winnowlab.core.frozen import Replaceable
-from winnowlab.files.names import distinct_names
+from winnowlab.files.names import names_with
 
 if TYPE_CHECKING:
     import polars as pl
@@ -99,9 +99,8 @@ class Table(HoldsNumbers, Replaceable):
             indices = pl.Series(order).replace(-1, None)
             return [other.cells([position])[0].gather(indices) if at == last else next(own) for at in positions]
 
-        name = other.names[position]
         return self.replace(
-            names=(*self.names, name) if name not in self.names else distinct_names([*self.names, name])[0],
+            names=names_with(self.names, other.names[position]),
             numbers=numbers,
             kinds={**self.kinds, **({last: other.kinds[position]} if position in other.kinds else {})},
             labels={**self.labels, **({last: other.labels[position]} if position in other.labels else {})},

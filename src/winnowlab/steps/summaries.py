@@ -7,6 +7,8 @@ import numpy as np
 from winnowlab.core.arrays import Floats, Ints
 from winnowlab.core.jit import kernel
 from winnowlab.data.dataset import Dataset
+from winnowlab.data.matrix import Matrix, stored_cells
+from winnowlab.data.sorting import LAST_KEY, sort_key, value_of
 
 
 class Summary(NamedTuple):
@@ -21,12 +23,21 @@ class Summary(NamedTuple):
 
 def ranges(data: Dataset) -> tuple[Floats, Floats]:
     """Each column's lowest and highest value; 0 if it has none."""
-    values, lengths = data.values, np.diff(data.values.starts)
-    ends = np.zeros((2, data.n_features))
-    for extreme, found in zip((np.fmin, np.fmax), ends, strict=True):
-        found[lengths > 0] = extreme.reduceat(values.cells, values.starts[:-1][lengths > 0])
-        extreme(found, 0.0, out=found, where=(lengths < data.n_rows) | np.isnan(found))
-    return ends[0], ends[1]
+    lows, highs = np.empty(data.n_features), np.empty(data.n_features)
+    _find_ranges(data.values, lows, highs)
+    return lows + 0.0, highs + 0.0  # Sparse storage has no -0.
+
+
+@kernel
+def _find_ranges(values: Matrix, lows: Floats, highs: Floats) -> None:
+    """Both extremes in one pass, as whole numbers that sort as the values do, since only theirs vectorise."""
+    for column in range(len(lows)):
+        cells = stored_cells(values, column)
+        low, above = (np.int64(0), np.int64(1)) if len(cells) < values.n_rows else (LAST_KEY, -LAST_KEY)
+        for place in range(len(cells)):
+            # Adding 1 wraps the key of NaN around to the first.
+            low, above = min(low, sort_key(cells[place])), max(above, sort_key(cells[place]) + 1)
+        lows[column], highs[column] = (value_of(low), value_of(above - 1)) if low < above else (0.0, 0.0)
 
 
 def summarise(levels: Floats, weights: Floats, starts: Ints) -> Summary:

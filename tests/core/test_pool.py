@@ -104,3 +104,8 @@ def test_jobs_limit_blas_until_the_last_of_overlapping_calls_ends(monkeypatch):
         assert blas_threads() == {3}
         with threads(4):
             assert blas_threads() == {3}
+            assert parallel_map(lambda _: blas_threads(), range(3)) == [{1}] * 3
+            assert blas_threads() == {3}
+        with threads(2):
+            assert parallel_map(lambda _: blas_threads(), range(2)) == [{1}] * 2
+            assert blas_threads() == {2}

@@ -4,32 +4,34 @@ import functools
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from typing import Any
 
 _turn = threading.Lock()
-_restoring = ExitStack()
-_n_users = 0
+_limits: list[int] = []
+_own_sizes: list[tuple[Any, int]] = []
 
 
 @contextmanager
 def limited_blas(size: int) -> Iterator[None]:
-    """The limit is the whole process's, so of calls that overlap, the first sets it and the last lifts it."""
-    global _n_users
+    """The limit is the whole process's, so of calls that overlap, the strictest holds."""
     with _turn:
-        if not _n_users:
-            for library in _libraries(len(sys.modules)):
-                if (own := library.num_threads) > size:
-                    library.set_num_threads(size)
-                    _restoring.callback(library.set_num_threads, own)
-        _n_users += 1
+        if not _limits:
+            _own_sizes[:] = [(library, library.num_threads) for library in _libraries(len(sys.modules))]
+        _limits.append(size)
+        _apply()
     try:
         yield
     finally:
         with _turn:
-            _n_users -= 1
-            if not _n_users:
-                _restoring.close()
+            _limits.remove(size)
+            _apply()
+
+
+def _apply() -> None:
+    for library, own in _own_sizes:
+        if library.num_threads != (size := min([own, *_limits])):
+            library.set_num_threads(size)
 
 
 @functools.lru_cache(1)

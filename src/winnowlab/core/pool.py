@@ -87,6 +87,8 @@ def parallel_map(function: Callable[[Item], Result], items: Sequence[Item], labe
     errors: dict[int, BaseException] = {}
     outer_errors, positions = _outer_errors.get(), itertools.count()
     helpers: list[Future[None]] = []
+    # Then BLAS's own threads would only fight ours.
+    takes_the_cores = crew.size > 1 and len(items) > 1
 
     # It is handed itself: naming itself would make a cycle, which keeps `function`'s arrays until the collector runs.
     def work(itself: Callable[..., None]) -> None:
@@ -103,7 +105,7 @@ def parallel_map(function: Callable[[Item], Result], items: Sequence[Item], labe
 
     token = _outer_errors.set((*outer_errors, errors))
     try:
-        with track(label, len(items)) as advance:
+        with track(label, len(items)) as advance, limited_blas(1) if takes_the_cores else nullcontext():
             work(work)
             for running in helpers:  # Helpers may add to this list until they end.
                 wait([running])

@@ -75,7 +75,8 @@ def encode(values: Matrix) -> Codes:
 def join_levels(codes: Codes, pieces: Sequence[Floats]) -> Codes:
     """Finish blank codes whose `level_starts` hold each column's count, given the levels in pieces."""
     np.cumsum(codes.level_starts, out=codes.level_starts)
-    fills_its_room = len(pieces) == 1 and 2 * len(pieces[0]) > np.size(pieces[0].base)
+    room = pieces[0].base  # A lone piece needs no copy, unless it would keep much room alive.
+    fills_its_room = len(pieces) == 1 and (room is None or 2 * pieces[0].size > room.size)
     return codes._replace(levels=pieces[0] if fills_its_room else np.concatenate(pieces))
 
 

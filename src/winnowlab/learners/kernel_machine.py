@@ -9,7 +9,6 @@ from sklearn.base import BaseEstimator
 from sklearn.svm import SVC, SVR
 
 from winnowlab.core.arrays import Floats
-from winnowlab.core.blas import limited_blas
 from winnowlab.core.jit import kernel
 from winnowlab.core.pool import parallel_map
 
@@ -134,8 +133,7 @@ def _to_exponents(products: Floats, of_rows: Floats, of_vectors: Floats, factor:
 
 
 def _map_blocks(function: Callable[[slice], Floats], n_rows: int, step: int = _ROWS_AT_ONCE) -> list[Floats]:
-    with limited_blas(1):  # Its threads would only wait for ours.
-        return parallel_map(function, [slice(first, first + step) for first in range(0, n_rows, step)])
+    return parallel_map(function, [slice(first, first + step) for first in range(0, n_rows, step)])
 
 
 def _is_sparse(table: Any) -> bool:

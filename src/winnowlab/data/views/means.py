@@ -75,6 +75,6 @@ def column_deviation(
 @helper
 def inverse_size(value: float) -> float:
     """A power of two that brings the value near 1. Multiplying by it is exact, and sums then cannot overflow."""
-    exponent = max((np.float64(abs(value)).view(np.int64) >> 52) - 1022, _LEAST_EXPONENT) if value else 0
+    exponent = max(int(np.float64(abs(value)).view(np.int64) >> 52) - 1022, _LEAST_EXPONENT) if value else 0
     # The largest values need a power that is subnormal, and so has no exponent of its own.
     return float(np.int64((1025 - exponent) << 52).view(np.float64) / 4)

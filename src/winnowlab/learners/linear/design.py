@@ -21,7 +21,7 @@ _SPARSE_COST = 8
 # And in SciPy's product of sparse matrices, a pair of cells as long as this many of those.
 _PAIR_COST = 10
 # Dense cells that stay in the cache, and the columns that are read side by side.
-_PART_CELLS, _STREAMS = 1 << 16, 16
+_PART_CELLS, _STREAMS = 1 << 17, 16
 
 
 class Design(NamedTuple):

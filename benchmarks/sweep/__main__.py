@@ -18,7 +18,7 @@ def sweep(
     shapes: Names = None,
     interfaces: Names = None,
     peers: bool = True,
-    cap: float = 1.0,
+    cap: float = 2.0,
     out: Path = Path("results/sweep"),
 ) -> None:
     """Time the catalog on one thread. With BENCH_CLOCK=cpu, times are CPU time, as caps always are.

@@ -50,6 +50,11 @@ def test_latex_escapes_every_sign():
     assert "And 3 more rows" in as_latex(Grid(("a",), [(1,)] * (MOST_READ + 3)))
 
 
+def test_latex_sets_greek_letters_and_relations_as_mathematics():
+    header = as_latex(Grid(("TNF-\u03b1 ≥ 5 μg", "Δω", "größe?`"), [])).splitlines()[2]
+    assert header == r"TNF-$\alpha$ $\geq$ 5 $\mu$g & $\Delta$$\omega$ & größe?\textasciigrave{} \\"
+
+
 def test_names_of_files_are_safe_and_distinct():
     table = Table("scores", "", "", lambda: Grid((), ()))
     page = Page("", (), [Section("", [table], prefix) for prefix in ("../../A b", "a/B", "売上", "")])

@@ -14,7 +14,16 @@ from winnowlab.reports.display import Grid, cell_text, printable
 
 MOST_READ = 200  # rows on a page or in LaTeX; CSV has them all
 
+# pdfLaTeX stops at these signs, which genes and units have, unless they are set as mathematics.
+_SIGNS = "αβγδεζηθικλμνξοπρςστυφχψωΓΔΘΛΞΠΣΦΨΩ≤≥≠≈∞\N{MINUS SIGN}"
+_MATHEMATICS = (
+    r"\alpha \beta \gamma \delta \varepsilon \zeta \eta \theta \iota \kappa \lambda \mu \nu \xi o \pi \rho \varsigma "
+    r"\sigma \tau \upsilon \varphi \chi \psi \omega \Gamma \Delta \Theta \Lambda \Xi \Pi \Sigma \Phi \Psi \Omega "
+    r"\leq \geq \neq \approx \infty -"
+)
 _LATEX = {
+    **{sign: f"${command}$" for sign, command in zip(_SIGNS, _MATHEMATICS.split(), strict=True)},
+    "`": r"\textasciigrave{}",  # or ?` would be an upturned question mark
     **{sign: "\\" + sign for sign in "#$%&_{}"},
     # After `\\`, a row that starts with one of these would be read as its option.
     **{sign: "{" + sign + "}" for sign in "[]*"},

@@ -155,6 +155,16 @@ def test_other_files_are_refused_by_name(tmp_path, text, cause):
         load_recipe(tmp_path / "bad.json")
 
 
+def test_a_list_in_place_of_a_fill_is_refused(frame, tmp_path):
+    path = tmp_path / "saved.json"
+    fitted(frame, "all", ("impute",), target="left")[0].save(path)
+    document = json.loads(path.read_text())
+    document["fitted_steps"][0]["state"]["age"] = [30]
+    path.write_text(json.dumps(document))
+    with pytest.raises(InputError, match="damaged"):
+        load_recipe(path)
+
+
 def places(node, path=()):
     children = node.items() if isinstance(node, dict) else enumerate(node) if isinstance(node, list) else ()
     for key, child in children:

@@ -41,7 +41,9 @@ class Filling(Transform):
 
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> Self:
-        return cls({name: fill if isinstance(fill, str) else float(finite(fill)) for name, fill in state.items()})
+        return cls(
+            {name: fill if isinstance(fill, str) else finite(float(fill)).item() for name, fill in state.items()}
+        )
 
     def narrowed(self, outputs: Set[str]) -> tuple[Self, Set[str]]:
         return type(self)({name: fill for name, fill in self.fills.items() if name in outputs}), outputs

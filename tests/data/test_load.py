@@ -94,6 +94,22 @@ def test_rows_without_a_class_are_counted():
     assert (classes(data), data.notices) == (["a", "b"], ("Left out 3 rows without a class.",))
 
 
+def test_large_weights_stay_counts_and_say_so():
+    data = load(X, target=Y, weights=[900, 1100, 1000, 2000, 1000])
+    assert data.weights.sum() == 6000
+    assert "5 rows are taken for 6,000. If these are a survey's weights" in data.notices[0]
+
+
+def test_a_matrix_with_a_sample_in_each_column_is_pointed_out():
+    with pytest.raises(InputError, match=r"5 values of the target for 2 rows; .* transpose"):
+        load(X.T, target=Y)
+
+
+def test_a_label_in_wide_letters_is_the_same_label_but_a_square_is_not():
+    data = load(pl.DataFrame({"unit": ["m2", "m2", "\uff4d\uff12", "m²", "m²"]}), target=Y)
+    assert columns(data) == {"unit": ["m2", "m2", "m2", "m²", "m²"]}
+
+
 def test_weights_that_are_shares_count_as_rows():
     assert load(X, target=Y, weights=np.array([1, 1, 2, 4, 2]) / 10).weights.tolist() == [0.5, 0.5, 1, 2, 1]
 
@@ -117,7 +133,7 @@ def test_options_apply_to_a_dataset():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"target": None}, r"give --target \(likely: y, "),
+        ({"target": None}, r"give target= \(likely: y, "),
         ({"target": "yy"}, "unknown target 'yy'; did you mean 'y'"),
         ({"target": ["a"] * 5}, "only one class"),
         ({"target": Y[:4]}, "4 values of the target for 5 rows"),

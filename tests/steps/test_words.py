@@ -84,3 +84,8 @@ def test_a_rare_word_can_be_kept_in_every_fold(step):
     assert wl.select(frame, "top(fisher, k=2)", keep=["call"], **options).names[-1] == "call"
     with pytest.raises(wl.InputError, match="'cal' is no column, nor a word"):
         wl.select(frame, "top(fisher, k=2)", keep=["cal"], **options)
+
+
+def test_a_no_break_space_parts_words():
+    table = pd.DataFrame({"text": ["win\u00a0now", "call now"], "class": ["spam", "ham"]})
+    assert set(wl.prepare(table, "words", target="class", text="text").data.names) == {"call", "now", "win"}

@@ -59,7 +59,9 @@ def start_job(source: Any, test: Any = None, needs_target: bool = True, **option
     """Methods are checked first, as a slip in one should not have to wait for a large file."""
     given: dict[str, Any] = {name: value for name, value in options.items() if value is not None and name != "jobs"}
     for name in given.keys() - JobOptions.__annotations__.keys():
-        raise unknown("option", name, [_OUR_NAMES[name]] if name in _OUR_NAMES else JobOptions.__annotations__)
+        if name in _OUR_NAMES:
+            raise InputError(f"unknown option {name!r}; did you mean {_OUR_NAMES[name]!r}?")
+        raise unknown("option", name, JobOptions.__annotations__)
     learner = resolve(given.pop("learner", "forest"), Learner)
     measure = resolve(given.pop("measure"), Measure) if "measure" in given else None
     steps = tuple(resolve(step, Step) for step in as_list(given.pop("steps", ())))

@@ -55,7 +55,7 @@ def _bundled(file: str, names: Sequence[str], classes: tuple[str, ...]) -> Table
     # Importing scikit-learn takes longer than a whole ranking, so only its folder is looked up.
     package = importlib.util.find_spec("sklearn")
     assert package is not None
-    lines = (Path(str(package.origin)).parent / "datasets" / "data" / file).read_text().splitlines()
+    lines = (Path(str(package.origin)).parent / "datasets" / "data" / file).read_text(encoding="utf-8").splitlines()
     return _table(np.array(list(csv.reader(lines[1:])), np.float64), names, classes)
 
 

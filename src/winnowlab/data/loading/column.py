@@ -75,8 +75,9 @@ class Column(Replaceable):
         return self.replace(type=ColumnType("nominal", labels), values=values)
 
     def texts(self) -> NDArray[np.object_]:
-        """Each row's label or text, and an empty string where it is missing."""
-        return np.array([*self.type.labels, ""], object)[self._label_numbers()]
+        """Each row's label or text, and an empty string where it is missing. A no-break space parts words too."""
+        texts = [label.replace("\N{NO-BREAK SPACE}", " ") for label in self.type.labels]
+        return np.array([*texts, ""], object)[self._label_numbers()]
 
     def _label_numbers(self) -> NDArray[np.int64]:
         return np.where(np.isnan(self.values), -1, self.values).astype(np.int64)

@@ -82,7 +82,9 @@ def vector_as_table(vector: Any, role: str, n_rows: int, source: Any) -> Table:
         raise InputError(f"{role} cannot be {vector!r}; give a column's name, such as c3, or one value for each row")
     table = vector_table(vector, "class" if role == "target" else role).replace(source=f"the {role}", bare=True)
     if table.n_rows != n_rows:
-        raise InputError(f"{table.n_rows:,} values of the {role} for {n_rows:,} rows; give one for each row")
+        is_turned = getattr(source, "shape", ())[1:] == (table.n_rows,)
+        cure = "if each column is a sample, give the data's transpose" if is_turned else "give one for each row"
+        raise InputError(f"{table.n_rows:,} values of the {role} for {n_rows:,} rows; {cure}")
     if hasattr(vector, "iloc") and hasattr(source, "iloc"):
         own, frames = vector.index, source.index
         if not own.equals(frames) and own.isin(frames).all() and frames.isin(own).all():

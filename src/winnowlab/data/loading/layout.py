@@ -185,7 +185,8 @@ class Layout:
         likely = [at for at, count in counts.items() if 2 <= count <= 10 or names[at].lower() in _LIKELY_TARGETS]
         likely.sort(key=lambda at: (names[at].lower() not in _LIKELY_TARGETS, counts[at]))
         hint = f"likely: {listing([names[at] for at in likely], 6)}" if likely else f"the columns are {listing(names)}"
-        return InputError(f"{self.table.source} does not say which column is the target; give --target ({hint})")
+        option = "--target" if self.table.reading else "target="  # Only Python has tables that come from no file.
+        return InputError(f"{self.table.source} does not say which column is the target; give {option} ({hint})")
 
     def _schema(self, target: Target) -> Schema:
         names, types = self.table.names, {}

@@ -12,6 +12,7 @@ from winnowlab.data.loading.column import Column
 
 ROLES = ("target", "groups", "time", "weights", "folds")
 _HEAVIEST = 1e12
+_MANY_COPIES = 2
 
 
 def position_of(name: str, names: tuple[str, ...], what: str = "column") -> int:
@@ -64,11 +65,16 @@ def with_roles(data: Dataset, roles: Mapping[str, Column]) -> Dataset:
 
 def _with_counting_weights(data: Dataset) -> Dataset:
     """A weight counts copies of a row, so weights that are shares would leave next to no data."""
-    mean = float(data.weights.mean())
-    if mean >= 1:
-        return data.replace(weights=exact_weights(data.weights))
-    notice = f"Scaled the weights to a mean of 1, from {mean:.3g}, as a weight counts copies of a row."
-    return data.replace(weights=exact_weights(data.weights / mean), notices=(*data.notices, notice))
+    weights, notices, mean = data.weights, list(data.notices), float(data.weights.mean())
+    if mean < 1:
+        weights = weights / mean
+        notices.append(f"Scaled the weights to a mean of 1, from {mean:.3g}, as a weight counts copies of a row.")
+    elif mean >= _MANY_COPIES:  # Nothing in the numbers tells a summed-up table's counts from a survey's weights.
+        notices.append(
+            f"A weight counts copies of a row, so {counted(data.n_rows, 'row')} are taken for {weights.sum():,.0f}. "
+            "If these are a survey's weights, divide them by their mean, or noise will pass for signal."
+        )
+    return data.replace(weights=exact_weights(weights), notices=tuple(notices))
 
 
 def _groups(column: Column) -> Ints:

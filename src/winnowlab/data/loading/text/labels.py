@@ -15,6 +15,8 @@ from winnowlab.files.table import number_text
 
 _GENOTYPE = re.compile(r"([a-z])\1", re.IGNORECASE)  # AA, Aa and aa differ in nothing but case
 _UNSEEN = dict.fromkeys(map(ord, "\0\u200b\ufeff"))
+# East Asian keyboards also type Latin letters and digits in a wide form. NFKC would take m² for m2 as well.
+_NARROWED = {code + 0xFEE0: code for code in range(ord("!"), ord("~") + 1)}
 _CODE = re.compile(r"[A-Z]{2,5}")
 _FLAGS = dict.fromkeys(("true", "wahr", "vrai"), "1") | dict.fromkeys(("false", "falsch", "faux"), "0")
 _ANSWERS = {"YES", "NO", "TRUE", "FALSE", "LOW", "HIGH", "MALE", "GOOD", "BAD", "POS", "NEG", "PASS", "FAIL"}
@@ -86,7 +88,7 @@ def _missing_labels(spellings: Sequence[str], options: ReadingOptions) -> set[st
 def _key(label: str) -> str:
     if _GENOTYPE.fullmatch(label):
         return label
-    key = " ".join(unicodedata.normalize("NFC", label).translate(_UNSEEN).split()).casefold()
+    key = " ".join(unicodedata.normalize("NFC", label).translate(_UNSEEN).translate(_NARROWED).split()).casefold()
     return key.removesuffix(".") if key[-2:-1].isalnum() else key
 
 

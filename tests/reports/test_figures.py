@@ -14,7 +14,8 @@ from tests.reports.samples import AWKWARD, OPTIONS, awkward_table, crowded_summa
 from winnowlab.reports import column_figures
 from winnowlab.reports.canvas import rendered
 from winnowlab.reports.comparison_charts import View
-from winnowlab.reports.labels import LONGEST, OPTIMISTIC, shortened
+from winnowlab.reports.labels import LONGEST, shortened
+from winnowlab.studies.summary import OPTIMISTIC
 
 
 def texts(figure):

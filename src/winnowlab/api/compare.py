@@ -5,8 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Unpack
 
-from winnowlab.api.comparison import Comparison, run_comparison
+from winnowlab.api.comparison import Comparison
 from winnowlab.api.job import start_job
+from winnowlab.api.results_folder import run_comparison
 from winnowlab.core.pool import threads
 from winnowlab.data.loading.load import LoadOptions
 from winnowlab.studies.keys import Grouping, Optimistic

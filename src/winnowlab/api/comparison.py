@@ -1,10 +1,5 @@
-"""A comparison's result, and the folder that it leaves."""
+"""The result of `compare` and `study`."""
 
-import json
-import os
-import shutil
-import tempfile
-import weakref
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,16 +7,14 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 
 from winnowlab.api.reported import Reported, draw
-from winnowlab.core.errors import InputError, counted
+from winnowlab.core.errors import counted
 from winnowlab.core.frames import make_frame
-from winnowlab.files.atomic import PathLike, check_outputs, made_folder, write_text
-from winnowlab.reports.comparison_tables import standing_sentences
-from winnowlab.reports.display import Block, Grid, plain
+from winnowlab.files.atomic import PathLike
+from winnowlab.reports.comparison_tables import failed_tasks, scope_of, standing_sentences
+from winnowlab.reports.display import Block, Grid
 from winnowlab.reports.study_parts import contrast_sentence, verdict_grid, watched_grid, with_study_parts
-from winnowlab.reports.write import check_report
-from winnowlab.studies.export import as_json, prediction_frames, result_columns, write_predictions
+from winnowlab.studies.export import as_json, prediction_frames, result_columns
 from winnowlab.studies.plan import Plan
-from winnowlab.studies.run import check_scheduler, run_study
 from winnowlab.studies.store import Store
 from winnowlab.studies.summary import OPTIMISTIC_WARNING, CollectionSummary, Failure, Standing, Summary
 
@@ -31,7 +24,6 @@ if TYPE_CHECKING:
     from winnowlab.reports.outline import Page
 
 
-STORE, SUMMARY, PREDICTIONS = "store.sqlite", "summary.json", "predictions.csv"
 _MOST_FAILURES_SHOWN = 20
 
 
@@ -109,8 +101,7 @@ class Comparison(Reported):
 
     def _failure_blocks(self) -> Iterator[Block]:
         if self.failures:
-            n_failed = sum(failure.n_tasks for failure in self.failures)
-            yield f"{n_failed:,} of {counted(self.summary.n_tasks, 'task')} failed. Run again, they are tried again."
+            yield f"{failed_tasks(self.summary)}. Run again, they are tried again."
             shown = self.failures[:_MOST_FAILURES_SHOWN]
             rows = [(one.data, one.method, one.learner, one.n_tasks, one.error) for one in shown]
             yield Grid(("data", "method", "learner", "tasks", "error"), rows)
@@ -118,7 +109,7 @@ class Comparison(Reported):
                 yield f"There are {len(self.failures) - len(shown):,} more such lines in the JSON summary."
 
     def _standing_blocks(self, collection: CollectionSummary, standing: Standing) -> Iterator[Block]:
-        scope = ", ".join(filter(None, (collection.name, standing.learner * (len(self.summary.learners) > 1))))
+        scope = scope_of(self.summary, collection, standing, with_measure=False)
         yield f"{scope}: {standing.conclusion}" if scope else standing.conclusion
         if not standing.places:
             return
@@ -132,36 +123,3 @@ class Comparison(Reported):
 
 def _whole_if_it_is(size: float) -> float:
     return int(size) if size.is_integer() else size
-
-
-def run_comparison(
-    plan: Plan, out: str | os.PathLike[str] | None, predictions: bool, scheduler: str | None
-) -> Comparison:
-    if scheduler is not None:
-        check_scheduler(scheduler)
-    if out is None:
-        if predictions:
-            raise InputError("predictions are written to the folder of results; give out too")
-        return _run_in_scratch(plan, scheduler)
-    folder = made_folder(out)
-    check_report(folder, plan.inputs)
-    check_outputs([folder / STORE, folder / SUMMARY, folder / PREDICTIONS if predictions else None], plan.inputs)
-    # The store stays locked while the files are written, so that two runs never mix theirs.
-    with Store(folder / STORE) as store:
-        comparison = Comparison(run_study(plan, store, scheduler), plan, store.path)
-        write_text(folder / SUMMARY, json.dumps(plain(comparison.to_json()), allow_nan=False))
-        if predictions:
-            write_predictions(plan, store, folder / PREDICTIONS)
-        elif (folder / PREDICTIONS).exists():
-            stale = f"{folder / PREDICTIONS} is not from this run; --predictions writes it anew."
-            comparison.notices = (*comparison.notices, stale)
-        comparison.report(folder)
-    return comparison
-
-
-def _run_in_scratch(plan: Plan, scheduler: str | None) -> Comparison:
-    """The store lasts as long as the plan, which the result holds."""
-    folder = Path(tempfile.mkdtemp(prefix="winnowlab-"))
-    weakref.finalize(plan, shutil.rmtree, folder, ignore_errors=True)
-    with Store(folder / STORE) as store:
-        return Comparison(run_study(plan, store, scheduler), plan, store.path)

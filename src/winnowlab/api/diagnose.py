@@ -12,14 +12,14 @@ from winnowlab.api.rank import DEFAULT_RANKER
 from winnowlab.api.reported import Reported
 from winnowlab.catalog.resolve import resolve
 from winnowlab.core.arrays import Floats, Ints
-from winnowlab.core.errors import InputError, listing
+from winnowlab.core.errors import listing
 from winnowlab.core.frames import make_frame
 from winnowlab.core.pool import threads
 from winnowlab.rankers.base import Ranker
 from winnowlab.reports import diagnosis as wording
 from winnowlab.reports.display import Block, Grid
 from winnowlab.studies.diagnosis import Findings, Sizes, Verdict, diagnose_data
-from winnowlab.studies.resampling import Resampling
+from winnowlab.studies.resampling import Resampling, check_one_way_to_split
 
 if TYPE_CHECKING:
     from winnowlab.reports.outline import Page
@@ -124,9 +124,7 @@ def diagnose(
         options: `learner`, `measure`, `steps`, `keep`, `seed`, `jobs`, `folds` as in `evaluate`, and those of `read`.
     """
     ranker = resolve(method, Ranker)
-    ways = {"folds": options.get("folds"), "holdout": holdout, "test": test}
-    if len(given := [name for name, way in ways.items() if way is not None]) > 1:
-        raise InputError(f"{' and '.join(given)} each say how to split the rows; give one of them")
+    check_one_way_to_split({"folds": options.get("folds"), "holdout": holdout, "test": test})
     with threads(options.get("jobs")):
         job = start_job(data, test, **options)
         if repeats is None:

@@ -16,9 +16,7 @@ from winnowlab.data.loading.layout import DROPPED, NO_TARGET, Layout
 from winnowlab.data.loading.load import LoadOptions, lay_out, load
 from winnowlab.data.repeats import conflicting_rows, first_equal_columns, first_equal_rows, repeated_rows
 from winnowlab.files.readers.dialect import delimiter_name
-from winnowlab.reports.display import Block, Grid, Shown
-
-_MOST_LISTED = 60
+from winnowlab.reports.display import MOST_LISTED, Block, Grid, Shown
 
 
 class ColumnReport(NamedTuple):
@@ -70,7 +68,7 @@ class Inspection(Shown):
                 (label, count, f"{count / self.rows:.1%}", "positive" if label == self.positive else "")
                 for label, count in self.classes.items()
             ]
-            yield Grid(("Class", "Rows", "Share", ""), rows[:_MOST_LISTED])
+            yield Grid(("Class", "Rows", "Share", ""), rows[:MOST_LISTED])
         if self.numbers:
             yield Grid(("Target", *map(str.capitalize, self.numbers)), [(self.target, *self.numbers.values())])
         yield f"Constant columns: {listing(self.constant) or 'none'}."
@@ -83,7 +81,7 @@ class Inspection(Shown):
         """The columns in their order; of a wide table, those with something to say before the others."""
         is_plain = [column.role == "feature" and not column.remark and not column.missing for column in self.columns]
         rank = np.array(is_plain) + np.array([column.role == "feature" for column in self.columns], np.int64)
-        return [self.columns[position] for position in np.sort(rank.argsort(kind="stable")[:_MOST_LISTED])]
+        return [self.columns[position] for position in np.sort(rank.argsort(kind="stable")[:MOST_LISTED])]
 
 
 @needs_polars

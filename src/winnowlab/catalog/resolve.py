@@ -84,10 +84,15 @@ def parameter_types(cls: type[Method]) -> dict[str, Any]:
     return {field.name: hints[field.name] for field in dataclasses.fields(cls)}
 
 
+def type_choices(hint: Any) -> tuple[Any, ...]:
+    """The members of a union, or else the one type."""
+    return typing.get_args(hint) if typing.get_origin(hint) in (typing.Union, types.UnionType) else (hint,)
+
+
 def describe_type(hint: Any) -> str:
     """What a parameter takes, in words."""
     words: list[str] = []
-    for choice in _choices(hint):
+    for choice in type_choices(hint):
         if typing.get_origin(choice) is Literal:
             words.extend(map(as_text, typing.get_args(choice)))
         elif typing.get_origin(choice) is tuple:
@@ -144,13 +149,9 @@ def _checked(method: Kind) -> Kind:
     return method
 
 
-def _choices(hint: Any) -> tuple[Any, ...]:
-    return typing.get_args(hint) if typing.get_origin(hint) in (typing.Union, types.UnionType) else (hint,)
-
-
 def _fit(value: object, hint: Any) -> object:
     """`value` as the first of the hint's types that it fits. A method comes last, as it takes any word."""
-    choices = _choices(hint)
+    choices = type_choices(hint)
     if isinstance(value, np.generic):
         value = value.item()
     if isinstance(value, str) and str not in choices and not _is_literal(value, choices):

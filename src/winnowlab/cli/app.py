@@ -11,10 +11,10 @@ from collections.abc import Sequence
 from cyclopts import App, CycloptsError, Parameter
 
 from winnowlab.cli import commands
+from winnowlab.cli.statuses import BROKEN_PIPE, INTERRUPTED, MISTAKE
 from winnowlab.cli.terminal import console_for
 from winnowlab.core.errors import InputError
 
-_MISTAKE, _INTERRUPTED, _BROKEN_PIPE = 2, 130, 141
 _ABOUT = """Which columns of a table matter, how many, and how good a model on them is.
 
 For example:
@@ -43,14 +43,14 @@ def run(arguments: Sequence[str]) -> int:
     try:
         return int(make_app()(list(arguments), exit_on_error=False, print_error=False) or 0)
     except CycloptsError as error:
-        return _fail(f"{' '.join(str(error).split())} See --help.", _MISTAKE)
+        return _fail(f"{' '.join(str(error).split())} See --help.", MISTAKE)
     except InputError as error:
-        return _fail("; ".join([str(error), *getattr(error, "__notes__", ())]), _MISTAKE)
+        return _fail("; ".join([str(error), *getattr(error, "__notes__", ())]), MISTAKE)
     except KeyboardInterrupt:
-        return _fail("interrupted", _INTERRUPTED)
+        return _fail("interrupted", INTERRUPTED)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or Python complains once more on exit.
-        return _BROKEN_PIPE
+        return BROKEN_PIPE
 
 
 def main() -> None:

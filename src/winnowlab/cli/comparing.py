@@ -9,17 +9,16 @@ from cyclopts import Parameter
 
 from winnowlab.cli.completing import File
 from winnowlab.cli.options import Options
+from winnowlab.cli.statuses import MISTAKE, TASKS_FAILED
 
 if TYPE_CHECKING:
     from winnowlab.api.comparison import Comparison
-
-_TASKS_FAILED, _MISTAKE = 1, 2
 
 
 @Parameter(name="*", group="Running")
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Storing(Options):
-    out: File | None = None
+    out: Annotated[File | None, Parameter(name=("--out", "-o"))] = None
     """A folder for the store and the report. Run again, only what the store lacks is done."""
     predictions: Annotated[bool, Parameter(negative=())] = False
     """Also write the out-of-fold predictions to that folder."""
@@ -31,15 +30,15 @@ def show_comparison(run: Callable[[], "Comparison"], storing: Storing, as_json: 
     """Give the exit status."""
     from winnowlab.cli.output import notify, show, showing_progress
     from winnowlab.reports.display import printable
-    from winnowlab.studies.keys import StudyError
+    from winnowlab.studies.faults import StudyError
 
     try:
         with showing_progress():
             comparison = run()
     except StudyError as error:
         print("winnowlab:", "\n".join(map(printable, error.lines)), file=sys.stderr)
-        return _MISTAKE
+        return MISTAKE
     show(comparison, as_json)
     if storing.out:
         notify([f"The results are in {storing.out}."])
-    return _TASKS_FAILED if comparison.failures else 0
+    return TASKS_FAILED if comparison.failures else 0

@@ -9,7 +9,11 @@ from cyclopts import Parameter
 from winnowlab.cli.completing import File, naming
 from winnowlab.core.errors import InputError
 
-DataArgument = Annotated[File, Parameter(allow_leading_hyphen=True)]
+FileOrInput = Annotated[File, Parameter(allow_leading_hyphen=True)]
+DataArgument = Annotated[
+    FileOrInput,
+    Parameter(help="A file, `-` for standard input, or `builtin:wine`, `builtin:wdbc` or `builtin:planted`."),
+]
 Json = Annotated[bool, Parameter(negative=(), help="Print one JSON document, and nothing else, on standard output.")]
 Size = Annotated[str | None, Parameter(name=("--k", "-k"), metavar="SIZE")]
 Methods = Annotated[Sequence[str], Parameter(name=("--method", "-m"))]

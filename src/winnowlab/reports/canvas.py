@@ -26,7 +26,8 @@ from numpy.typing import ArrayLike
 
 from winnowlab.core.errors import InputError
 from winnowlab.files.atomic import PathLike, replacing
-from winnowlab.reports.labels import OPTIMISTIC, shortened
+from winnowlab.reports.labels import shortened
+from winnowlab.studies.summary import OPTIMISTIC
 
 # Okabe and Ito's colours, which stay apart in every kind of colour blindness. Shapes or words always say the same.
 COLOURS = ("#0072b2", "#e69f00", "#009e73", "#d55e00", "#56b4e9", "#cc79a7", "#444444", "#f0e442")

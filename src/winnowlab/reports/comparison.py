@@ -6,7 +6,7 @@ from winnowlab.core.errors import counted
 from winnowlab.reports import comparison_tables as tables
 from winnowlab.reports.comparison_charts import View
 from winnowlab.reports.outline import Chart, Page, Section, Table
-from winnowlab.studies.summary import OPTIMISTIC_WARNING, CollectionSummary, Standing, Summary
+from winnowlab.studies.summary import OPTIMISTIC_WARNING, Summary
 
 # Learners times measures times every kind would be a page that nobody reads; `.plot` draws the others.
 _OF_DATA = ("folds", "chosen")
@@ -18,8 +18,7 @@ _FEW_DATA, _MOST_DATA_DRAWN, _ROWS_DRAWN = 3, 6, 100
 def comparison_page(summary: Summary, notices: Sequence[str] = (), inputs: Sequence[object] = ()) -> Page:
     sections, warnings = [], [OPTIMISTIC_WARNING] * summary.optimistic
     if summary.failures:
-        n_failed = sum(failure.n_tasks for failure in summary.failures)
-        warnings.append(f"{n_failed:,} of {counted(summary.n_tasks, 'task')} failed; their results are left out.")
+        warnings.append(f"{tables.failed_tasks(summary)}; their results are left out.")
         sections.append(
             Section("Failures", [Table("failures", "What failed", "", lambda: tables.failure_grid(summary))])
         )
@@ -27,9 +26,9 @@ def comparison_page(summary: Summary, notices: Sequence[str] = (), inputs: Seque
     for collection in summary.collections:
         for standing in collection.standings:
             if standing.measure == summary.measures[0]:
-                scope = _scope(summary, collection, standing, with_measure=False)
+                scope = tables.scope_of(summary, collection, standing, with_measure=False)
                 conclusions.append(f"{scope}: {standing.conclusion}" if scope else standing.conclusion)
-            scope = _scope(summary, collection, standing, with_measure=True)
+            scope = tables.scope_of(summary, collection, standing, with_measure=True)
             is_headline = standing.conclusion in conclusions[:1] and standing is collection.standings[0]
             parts = list(_standing_parts(summary, View.whole(collection, standing), is_headline))
             sections.append(Section(scope or "Results", parts, scope))
@@ -40,13 +39,6 @@ def comparison_page(summary: Summary, notices: Sequence[str] = (), inputs: Seque
     sections.append(Section("The run", [_procedure(summary), tables.results_table(summary)]))
     title = summary.title or "Comparison of selection methods"
     return Page(title, conclusions, sections, summary.description, warnings, notices, inputs)
-
-
-def _scope(summary: Summary, collection: CollectionSummary, standing: Standing, with_measure: bool) -> str:
-    """Whatever tells a standing from the others."""
-    learner = standing.learner * (len(summary.learners) > 1)
-    measure = standing.measure * (with_measure and len(summary.measures) > 1)
-    return ", ".join(filter(None, (collection.name, learner, measure)))
 
 
 def _standing_parts(summary: Summary, view: View, is_headline: bool) -> Iterator[str | Chart | Table]:

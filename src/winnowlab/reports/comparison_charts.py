@@ -13,9 +13,8 @@ from winnowlab.core.arrays import Floats
 from winnowlab.core.errors import counted, unknown
 from winnowlab.reports import column_figures, method_figures, standing_figures
 from winnowlab.reports.canvas import MOST_ROWS
-from winnowlab.reports.labels import OPTIMISTIC
 from winnowlab.reports.outline import Chart
-from winnowlab.studies.summary import Cell, CollectionSummary, DataSummary, Place, Standing, Summary
+from winnowlab.studies.summary import OPTIMISTIC, Cell, CollectionSummary, DataSummary, Place, Standing, Summary
 
 Thing = TypeVar("Thing")
 

@@ -11,6 +11,17 @@ from winnowlab.studies.export import result_columns
 from winnowlab.studies.summary import Cell, CollectionSummary, DataSummary, Standing, Summary
 
 
+def scope_of(summary: Summary, collection: CollectionSummary, standing: Standing, with_measure: bool) -> str:
+    """Whatever tells a standing from the others."""
+    learner = standing.learner * (len(summary.learners) > 1)
+    measure = standing.measure * (with_measure and len(summary.measures) > 1)
+    return ", ".join(filter(None, (collection.name, learner, measure)))
+
+
+def failed_tasks(summary: Summary) -> str:
+    return f"{sum(failure.n_tasks for failure in summary.failures):,} of {counted(summary.n_tasks, 'task')} failed"
+
+
 def standing_sentences(collection: CollectionSummary, standing: Standing, alpha: float) -> Iterator[str]:
     data = [one for one in collection.data if one.name in standing.data]
     task = f"positive: {data[0].positive}" if len(data) == 1 and data[0].positive is not None else data[0].task

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from rich.console import Console, RenderableType
 
 WIDTH = 80
-MOST_LISTED = 60  # rows of a ranking or a selection
+MOST_LISTED = 60  # columns or classes, in a result that is printed
 # Control characters, and the marks that reorder text: a name could use either to rewrite a terminal's screen.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 

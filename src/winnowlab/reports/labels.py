@@ -5,8 +5,8 @@ import re
 from collections.abc import Sequence
 
 from winnowlab.reports.display import printable
+from winnowlab.studies.summary import OPTIMISTIC
 
-OPTIMISTIC = " (optimistic)"
 LONGEST = 44
 _KEYWORD = re.compile(r"(?:(?<=\()|(?<=, ))(?:learner|measure|search|ranker)=")  # which its value makes plain
 

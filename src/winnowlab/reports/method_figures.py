@@ -10,7 +10,8 @@ from matplotlib.figure import Figure
 from winnowlab.core.arrays import Floats
 from winnowlab.reports import canvas
 from winnowlab.reports.canvas import COLOURS, FAINT, INK, MUTED, TEXT, styled
-from winnowlab.reports.labels import OPTIMISTIC, shortened
+from winnowlab.reports.labels import shortened
+from winnowlab.studies.summary import OPTIMISTIC
 
 _HATCHES = ("", "////", "....", "\\\\\\\\", "xxxx", "----", "++++", "oo")
 _MOST_UPRIGHT_BARS = 66

@@ -8,9 +8,16 @@ from collections.abc import Iterator
 from winnowlab.core.errors import counted, listing
 from winnowlab.reports.diagnosis import conclusions, diagnosis_page
 from winnowlab.reports.display import Grid
-from winnowlab.reports.labels import OPTIMISTIC
 from winnowlab.reports.outline import Chart, Page, Section, Table
-from winnowlab.studies.summary import CollectionSummary, Contrast, DataDiagnosis, DataSummary, Place, Summary
+from winnowlab.studies.summary import (
+    OPTIMISTIC,
+    CollectionSummary,
+    Contrast,
+    DataDiagnosis,
+    DataSummary,
+    Place,
+    Summary,
+)
 
 
 def with_study_parts(page: Page, summary: Summary) -> Page:

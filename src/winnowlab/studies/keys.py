@@ -1,15 +1,15 @@
-"""The keys of a study, with their types, and the list of faults that checking them fills."""
+"""The keys of a study, with their types, and checking a table against them."""
 
-import contextlib
 import numbers
-import types
 import typing
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, TypedDict
 
-from winnowlab.core.errors import InputError, unknown
+from winnowlab.catalog.resolve import type_choices
+from winnowlab.core.errors import unknown
 from winnowlab.data.loading.load import LoadOptions
+from winnowlab.studies.faults import Faults
 
 Grouping = Literal["classic", "esd", "esd_nonparametric"]
 Optimistic = bool | Literal["both"]
@@ -73,41 +73,6 @@ class RangeKeys(TypedDict, total=False):
     step: int
 
 
-class StudyError(InputError):
-    """Its arguments are all the faults of a study."""
-
-    @property
-    def lines(self) -> list[str]:
-        if len(self.args) == 1:
-            return list(self.args)
-        return [f"the study has {len(self.args)} faults, so nothing was run:", *(f"  - {one}" for one in self.args)]
-
-    def __str__(self) -> str:
-        return "\n".join(self.lines)
-
-
-class Faults:
-    """Mistakes, gathered so that the user can mend them all at once."""
-
-    def __init__(self) -> None:
-        self._found: dict[str, None] = {}
-
-    def add(self, where: str, fault: str | InputError) -> None:
-        self._found[f"{where}: {fault}" if where else str(fault)] = None
-
-    @contextlib.contextmanager
-    def at(self, where: str) -> Iterator[None]:
-        """Note a mistake in the block, and go on after it."""
-        try:
-            yield
-        except InputError as error:
-            self.add(where, error)
-
-    def raise_any(self) -> None:
-        if self._found:
-            raise StudyError(*self._found)
-
-
 def checked_table(table: object, keys: type, where: str, faults: Faults) -> dict[str, Any]:
     """The entries that `keys` knows and whose values fit. One item stands for a list of it, and None for no entry."""
     if not isinstance(table, Mapping):
@@ -118,7 +83,7 @@ def checked_table(table: object, keys: type, where: str, faults: Faults) -> dict
         if key not in hints:
             faults.add(where, unknown("key", key, hints))
         elif value is not None:
-            choices = _choices(hints[key])
+            choices = type_choices(hints[key])
             takes_list = any(typing.get_origin(choice) is Sequence for choice in choices)
             if takes_list and not isinstance(value, list | tuple):
                 value = [value]
@@ -128,10 +93,6 @@ def checked_table(table: object, keys: type, where: str, faults: Faults) -> dict
                 wanted = " or ".join(dict.fromkeys(filter(None, map(_in_words, choices))))
                 faults.add(where, f"{key} cannot be {table[key]!r}; give {wanted}")
     return fitting
-
-
-def _choices(hint: Any) -> tuple[Any, ...]:
-    return typing.get_args(hint) if typing.get_origin(hint) in (typing.Union, types.UnionType) else (hint,)
 
 
 def _fits(value: Any, hint: Any) -> bool:

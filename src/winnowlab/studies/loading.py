@@ -13,7 +13,7 @@ from winnowlab.selectors.pipeline import check_method
 from winnowlab.studies.diagnosing import check_diagnosis
 from winnowlab.studies.digests import data_digest, digest, method_digest
 from winnowlab.studies.experiment import Experiment
-from winnowlab.studies.keys import Faults
+from winnowlab.studies.faults import Faults
 from winnowlab.studies.resampling import Resampling, with_rows_grouped
 from winnowlab.studies.selections import Selections
 from winnowlab.studies.sources import Source

@@ -12,7 +12,8 @@ from winnowlab.files.atomic import PathLike
 from winnowlab.learners.base import Learner
 from winnowlab.stats.checks import check_alpha
 from winnowlab.studies.experiment import Experiment
-from winnowlab.studies.keys import CollectionKeys, Faults, StudyKeys, checked_table
+from winnowlab.studies.faults import Faults
+from winnowlab.studies.keys import CollectionKeys, StudyKeys, checked_table
 from winnowlab.studies.loading import Common, make_experiment
 from winnowlab.studies.public_data import PublicData
 from winnowlab.studies.sources import FILE_KEYS, Source, inherit, read_sources

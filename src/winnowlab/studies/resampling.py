@@ -1,6 +1,6 @@
 """How a study splits a data set: into folds, by a share held out, by the bootstrap, or by a test file."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import PurePath
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ from winnowlab.data.dataset import Dataset
 from winnowlab.validation.folds import DEFAULT_FOLDS, Folds, Split, outer_splits
 
 MOST_REPEATS = 10_000
+WAYS_TO_SPLIT = ("folds", "holdout", "bootstrap", "test")
 
 
 class Resampling(NamedTuple):
@@ -51,6 +52,11 @@ class Resampling(NamedTuple):
         if self.bootstrap:
             return counted(self.bootstrap, "bootstrap draw")
         return times + counted(len(splits) // n_repeats, "fold")
+
+
+def check_one_way_to_split(settings: Mapping[str, object]) -> None:
+    if len(ways := [way for way in WAYS_TO_SPLIT if settings.get(way) is not None]) > 1:
+        raise InputError(f"{' and '.join(ways)} each say how to split the rows; give one of them")
 
 
 def holdout_splits(data: Dataset, share: float, repeats: int, seed: int) -> list[Split]:

@@ -10,11 +10,12 @@ from typing import Any, NamedTuple
 from winnowlab.core.errors import InputError
 from winnowlab.data.dataset import Dataset
 from winnowlab.data.loading.builtin import PREFIX
-from winnowlab.studies.keys import DataKeys, DataSettings, Faults, checked_table
+from winnowlab.studies.faults import Faults
+from winnowlab.studies.keys import DataKeys, DataSettings, checked_table
 from winnowlab.studies.public_data import is_public, matching
+from winnowlab.studies.resampling import WAYS_TO_SPLIT, check_one_way_to_split
 
 FILE_KEYS = ("path", "test", "labels", "test_labels")
-_WAYS_TO_SPLIT = ("folds", "holdout", "bootstrap", "test")
 
 
 class Source(NamedTuple):
@@ -24,10 +25,10 @@ class Source(NamedTuple):
 
 def inherit(outer: Mapping[str, Any], inner: Mapping[str, Any], where: str, faults: Faults) -> dict[str, Any]:
     """An inner key replaces the outer one, and an inner way to split the rows replaces any other."""
-    ways = [way for way in _WAYS_TO_SPLIT if way in inner]
-    if len(ways) > 1:
-        faults.add(where, f"{' and '.join(ways)} each say how to split the rows; give one of them")
-    return {key: value for key, value in outer.items() if not (ways and key in _WAYS_TO_SPLIT)} | dict(inner)
+    with faults.at(where):
+        check_one_way_to_split(inner)
+    replaced = () if inner.keys().isdisjoint(WAYS_TO_SPLIT) else WAYS_TO_SPLIT
+    return {key: value for key, value in outer.items() if key not in replaced} | dict(inner)
 
 
 def read_sources(collection: Mapping[str, Any], folder: Path, where: str, faults: Faults) -> list[Source]:

@@ -7,6 +7,7 @@ from winnowlab.core.arrays import Floats
 from winnowlab.studies.diagnosis import Findings
 
 PARTS = "parts of the test rows"
+OPTIMISTIC = " (optimistic)"
 OPTIMISTIC_WARNING = (
     "Methods marked optimistic selected their columns on all rows, test rows included. "
     "Their scores are too high, and are no estimate of performance."
@@ -27,7 +28,7 @@ class Interval(NamedTuple):
 
 @dataclass(frozen=True)
 class MethodSummary:
-    label: str  # unique in a collection; it ends in "(optimistic)" where that holds
+    label: str  # unique in a collection; it ends in `OPTIMISTIC` where that holds
     text: str  # the text form
     family: str = ""
     steps: tuple[str, ...] = ()  # its own, which follow the data set's

@@ -15,8 +15,9 @@ from winnowlab.selectors.base import SelectionMethod
 from winnowlab.selectors.top import Top
 from winnowlab.steps.base import Step
 from winnowlab.studies.digests import digest, method_digest
-from winnowlab.studies.keys import Faults, MethodKeys, RangeKeys, checked_table
-from winnowlab.studies.summary import MethodSummary, SweepPoint
+from winnowlab.studies.faults import Faults
+from winnowlab.studies.keys import MethodKeys, RangeKeys, checked_table
+from winnowlab.studies.summary import OPTIMISTIC, MethodSummary, SweepPoint
 
 MOST_SWEPT = 1000
 
@@ -99,7 +100,7 @@ def _variants_of(
         if point:
             label = f"{series} {point.parameter}={point.value}" if "label" in table else default_label(swept)
         for optimistic in (False, True) if mode == "both" else (mode,):
-            mark = " (optimistic)" if optimistic else ""
+            mark = OPTIMISTIC if optimistic else ""
             marked = point and point._replace(series=series + mark)
             family, own_steps = table.get("family", ""), tuple(map(str, steps))
             about = MethodSummary(label + mark, str(swept), family, own_steps, optimistic, marked)

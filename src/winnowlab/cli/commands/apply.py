@@ -1,12 +1,12 @@
 from winnowlab.cli.completing import File
-from winnowlab.cli.options import DataArgument, Json
+from winnowlab.cli.options import FileOrInput, Json
 from winnowlab.cli.reading import Reading
 from winnowlab.cli.writing import Out, Passed
 
 
 def apply(
     selection: File,
-    data: DataArgument,
+    data: FileOrInput,
     /,
     *,
     out: Out,

@@ -30,7 +30,6 @@ def diagnose(
       winnowlab diagnose sonar.csv --target last --report sonar.html
 
     Args:
-        data: A file, `-` for standard input, or `builtin:wine`, `builtin:wdbc` or `builtin:planted`.
         method: A ranker. By default `forest_importance`.
         sizes: `all`, a list such as `5,10,20`, or by default `auto`: every size up to 64 columns, then wider steps.
         holdout: Test on this share of the rows, 20 times unless --repeats is given, in place of folds.

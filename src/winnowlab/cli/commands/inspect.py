@@ -9,9 +9,6 @@ def inspect(
 
     For example:
       winnowlab inspect churn.csv --target left
-
-    Args:
-        data: A file, `-` for standard input, or `builtin:wine`, `builtin:wdbc` or `builtin:planted`.
     """
     from winnowlab.api import inspect as api
     from winnowlab.cli.output import show

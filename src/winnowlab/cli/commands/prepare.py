@@ -20,9 +20,6 @@ def prepare(
 
     For example:
       winnowlab prepare raw.csv -s 'impute(median)' -s clean --out tidy.arff
-
-    Args:
-        data: A file, `-` for standard input, or `builtin:wine`, `builtin:wdbc` or `builtin:planted`.
     """
     from winnowlab.api import prepare as api
     from winnowlab.cli.output import show, showing_progress

@@ -24,7 +24,6 @@ def rank(
       winnowlab rank CM1.arff -m info_gain -m 'relieff(neighbors=5)'
 
     Args:
-        data: A file, `-` for standard input, or `builtin:wine`, `builtin:wdbc` or `builtin:planted`.
         method: A ranker; give -m once for each. By default `forest_importance`.
     """
     from winnowlab.api import rank as api

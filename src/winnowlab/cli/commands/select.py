@@ -38,7 +38,6 @@ def select(
       winnowlab select churn.csv --target left --out small.csv --save churn.json
 
     Args:
-        data: A file, `-` for standard input, or `builtin:wine`, `builtin:wdbc` or `builtin:planted`.
         method: A selector or a ranker; `winnowlab methods` lists them. By default `auto`.
         k: How many columns to keep: a count, a share or `log2`.
         save: Write the selection as JSON, for `winnowlab apply`.

@@ -58,10 +58,10 @@ class Encoding(NamedTuple):
         return {field: values.tolist() for field, values in self._asdict().items()}
 
     def take(self, outputs: Ints | slice) -> Encoding:
-        return Encoding._make(values[outputs] for values in self)
+        return Encoding._make([values[outputs] for values in self])
 
     def varying(self) -> Encoding:
-        return self.take(np.flatnonzero(self.deviations))
+        return self if self.deviations.all() else self.take(np.flatnonzero(self.deviations))
 
     def columns(self, values: Matrix, standardise: bool, out: Floats | None = None) -> Floats:
         """Shape (outputs, rows). Of a large sparse table, `take` a few outputs first."""

@@ -7,7 +7,7 @@ from tests.support import make_dataset, mixed_table
 from winnowlab.core.subsets import Moves
 from winnowlab.data.views.encoding import Encoding
 from winnowlab.learners.linear import by_size
-from winnowlab.learners.logistic import blocks, newton
+from winnowlab.learners.logistic import blocks, large, newton
 from winnowlab.learners.logistic import learner as logistic
 from winnowlab.learners.logistic.learner import Logistic
 from winnowlab.learners.logistic.loss import SCORES, Rows, new_state, row_losses
@@ -126,6 +126,16 @@ def test_more_columns_than_rows(n_classes, density, twin):
     probabilities = Logistic().predict(*dense, 0)
     np.testing.assert_allclose(probabilities, newton_in_the_span(*dense), atol=1e-5)
     np.testing.assert_equal(Logistic().predict(*sparse, 0), probabilities)
+
+
+@pytest.mark.parametrize("n_classes", [2, 7])
+def test_separated_classes_of_any_size_are_solved_by_their_rows_alone(n_classes, monkeypatch):
+    monkeypatch.setattr(large, "_Descent", None)
+    rng = np.random.default_rng(0)
+    y = np.minimum(np.arange(54) % 9, n_classes - 1)
+    X = rng.normal(size=(54, 400)) + 3 * np.eye(400)[y]
+    data = halves(make_dataset(X, y, weights=np.arange(54) % 4 + 1))
+    np.testing.assert_allclose(Logistic().predict(*data, 0), newton_in_the_span(*data), atol=1e-5)
 
 
 @pytest.mark.parametrize("n_classes", [2, 3])

@@ -34,7 +34,7 @@ def fit_large(columns: Columns, values: Matrix, rows: Rows) -> Floats:
     is_wide = len(columns.outputs) > values.n_rows
 
     def fit(design: Design) -> Floats:
-        found = separate(design, rows) if is_wide and len(rows.targets) == 2 else None
+        found = separate(design, rows) if is_wide else None
         return _Descent(design, rows).minimise() if found is None else found
 
     if values.n_rows < min(len(columns.dense.sources), _MOST_SPANNED_ROWS):

@@ -138,6 +138,17 @@ def test_separated_classes_of_any_size_are_solved_by_their_rows_alone(n_classes,
     np.testing.assert_allclose(Logistic().predict(*data, 0), newton_in_the_span(*data), atol=1e-5)
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_huge_weights_on_many_columns_with_a_conflict(seed):
+    rng = np.random.default_rng(seed)
+    X = (rng.normal(size=(70, 260)) + 3 * rng.normal(size=(70, 1))) * (rng.random((70, 260)) < [0.02, 0.2][seed % 2])
+    X[1], y = X[0], np.arange(70) % 5
+    X[2:, 2:70] += np.eye(68)
+    data, expected = make_dataset(X, y, weights=np.full(70, 1e9)), np.eye(5)[y]
+    expected[:2, :2] = 0.5
+    np.testing.assert_allclose(Logistic().predict(data, data, 0), expected, atol=1e-4)
+
+
 @pytest.mark.parametrize("n_classes", [2, 3])
 def test_rare_columns_of_many_rows(n_classes, monkeypatch):
     monkeypatch.setattr(logistic, "_newton_limits", lambda *_: (0, 0))

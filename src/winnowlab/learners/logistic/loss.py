@@ -15,6 +15,8 @@ from winnowlab.learners.linear.algebra import aligned_zeros, dot
 from winnowlab.learners.softmax import exp_of_negative, polynomial, softmax
 
 RIDGE = 1e-8
+# Weights are scaled down to this mean. Beside heavier ones the ridge would be lost in rounding.
+_HEAVIEST = 1e5
 SCORES, RESIDUALS = range(2)
 _ATANH_SERIES = tuple(2 / power for power in range(21, 0, -2))
 
@@ -33,6 +35,7 @@ class Rows(NamedTuple):
     @classmethod
     def of(cls, y: Ints, weights: Floats, n_classes: int) -> "Rows":
         """Every class must have a row. Rows of no weight fill the last vector, so that no loop has a slow tail."""
+        weights = weights * min(1.0, _HEAVIEST / weights.mean())
         room = aligned_zeros(n_classes + 1, padded(len(y)))
         room[y, np.arange(len(y))] = room[-1, : len(y)] = weights
         sizes = np.bincount(y, weights)

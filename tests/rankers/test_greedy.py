@@ -9,6 +9,7 @@ from tests.support import make_context, make_dataset, make_numeric_dataset, mixe
 from winnowlab.catalog.resolve import resolve
 from winnowlab.data.views import entropies
 from winnowlab.data.views.information import Information
+from winnowlab.rankers import joint_information
 from winnowlab.rankers.base import Ranker
 
 BY_INFORMATION = ["mrmr", "mrmr(combine=quotient)", "jmi", "jmim", "cmim"]
@@ -103,6 +104,17 @@ def test_tables_too_large_to_hold_give_the_same_information(monkeypatch):
         data = make_dataset(X, y, nominal=[0, 1, 2])
         assert Information(data, 5).jointly_with(0) == pytest.approx(expected)
         assert Information(data, 5).shared_with(0)[0] == pytest.approx(entropy(np.bincount(X[:, 0]), base=2))
+
+
+@pytest.mark.parametrize("sparse", [False, True])
+@pytest.mark.parametrize("seed", range(4))
+def test_cmim_takes_the_same_columns_when_most_of_them_wait(seed, sparse, monkeypatch):
+    rng = np.random.default_rng(seed)
+    X = rng.integers(2 + seed, size=(60, 300)) * (rng.random((60, 300)) < rng.random(300) ** seed)
+    data = make_dataset(X[:, rng.integers(300, size=300)], rng.integers(2, size=60), sparse=sparse)
+    expected = order_of("cmim(depth=40)", data)[:40]
+    monkeypatch.setattr(joint_information, "_FIRST_WOKEN", 2)
+    assert order_of("cmim(depth=40)", data)[:40] == expected
 
 
 def test_a_copy_of_a_forced_column_counts_as_redundant():

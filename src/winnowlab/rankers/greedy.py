@@ -38,11 +38,12 @@ class GreedyRanker(DeepeningRanker):
     def scores(self, data: Dataset, context: Context) -> Floats:
         steps = self.merits(data)
         merits, depth = next(steps), self.depth_for(data, context)
-        is_open, order = ~data.constant, []
+        is_open, order = ~data.constant, list[int]()
         is_forced = np.isin(data.names, context.keep) if context.keep else np.zeros_like(is_open)
+        n_forced = np.count_nonzero(is_open & is_forced)
         with track(self.name, depth) as advance:
             for _ in range(depth):
-                allowed = is_open & is_forced if (is_open & is_forced).any() else is_open
+                allowed = is_open & is_forced if len(order) < n_forced else is_open
                 order.append(_first_best(np.where(allowed, merits, -np.inf)))
                 is_open[order[-1]] = False
                 merits = steps.send(order[-1])

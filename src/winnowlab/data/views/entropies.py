@@ -1,6 +1,7 @@
 """The joint entropy of each binned column with one grouping of the rows: all that information criteria need."""
 
 import functools
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from winnowlab.core.arrays import Floats, Indices, Ints, Words
 from winnowlab.core.bits import popcount
 from winnowlab.core.jit import helper, kernel
 from winnowlab.core.pool import parallel_blocks
+from winnowlab.core.runs import take_runs
 from winnowlab.data.codes import Codes
 from winnowlab.data.dataset import Dataset
 from winnowlab.data.matrix import expand_column
@@ -20,6 +22,18 @@ _MOST_TABLE_CELLS = 1 << 22
 _SETS_AT_ONCE = 264
 
 
+class Scope(NamedTuple):
+    """The columns that are asked about, with the bit sets of their filled bins side by side."""
+
+    columns: Ints
+    set_starts: Ints
+    bits_by_word: Words
+
+    def take(self, places: Ints) -> "Scope":
+        sets, starts = take_runs(self.set_starts, places)
+        return Scope(self.columns[places], starts, self.bits_by_word.take(sets, axis=1))
+
+
 class Entropies:
     """In bits. Missing values are a bin of their own."""
 
@@ -27,25 +41,25 @@ class Entropies:
         self._bins, self._weights, self._logs = bins, data.weights, tabulate_logs(data.weights)
         self._total, self._heights = float(data.weights.sum()), bins.level_counts + 1
         sets = RowSets.of(data, bins)
-        self._has_sets = np.diff(sets.starts) > 0
-        is_filled = sets.bits.any(axis=1)
-        self._set_starts = np.append(0, is_filled.cumsum())[sets.starts]
-        self._is_wanted = np.ones(data.n_features, np.bool_)
-        self._bits_by_word = np.ascontiguousarray(sets.bits[is_filled].T)
+        by_word = np.ascontiguousarray(sets.bits.T)
+        self._has_sets, is_filled = np.diff(sets.starts) > 0, by_word.any(axis=0)
+        self._all_have_sets, self._is_wanted = self._has_sets.all(), np.ones(data.n_features, np.bool_)
+        starts = np.append(0, is_filled.cumsum())[sets.starts]
+        self.every = Scope(np.arange(data.n_features), starts, by_word.compress(is_filled, axis=1))
         self._target, self._n_targets = target, int(target.max()) + 1
-        self.alone, self.with_target = self._with_groups(np.zeros(data.n_rows, np.uint32)), self._with_groups(target)
-        self.of_target = self._of_groups(target)
+        self.alone = self._with_groups(self.every, np.zeros(data.n_rows, np.uint32))
+        self.with_target, self.of_target = self._with_groups(self.every, target), self._of_groups(target)
 
-    def with_column(self, column: int, *, and_target: bool = False) -> Floats:
+    def with_column(self, scope: Scope, column: int, *, and_target: bool = False) -> Floats:
         """H(each, column), or H(each, column, target). Where all columns have bit sets, no row is visited."""
-        first, last = self._set_starts[column : column + 2]
-        if self._has_sets.all() and (last - first) * (self._n_targets if and_target else 1) <= _MOST_GROUPS_AS_BITS:
-            bits = np.ascontiguousarray(self._bits_by_word[:, first:last].T)
+        first, last = self.every.set_starts[column : column + 2]
+        if self._all_have_sets and (last - first) * (self._n_targets if and_target else 1) <= _MOST_GROUPS_AS_BITS:
+            bits = np.ascontiguousarray(self.every.bits_by_word[:, first:last].T)
             if and_target:
                 bits = (bits[:, np.newaxis] & self._target_bits).reshape(-1, bits.shape[1])
-            return self._entropies(self._sum_by_bits(bits))
+            return self._entropies(self._sum_by_bits(scope, bits))
         own = self._rows_of(column)
-        return self._with_groups(_crossed(own, self._target) if and_target else own)
+        return self._with_groups(scope, _crossed(own, self._target) if and_target else own)
 
     def retire(self, column: int) -> None:
         """From now on its own entropies may be wrong."""
@@ -65,35 +79,36 @@ class Entropies:
         shares = np.bincount(groups, self._weights) / self._total
         return float(-(shares[shares > 0] * np.log2(shares[shares > 0])).sum())
 
-    def _with_groups(self, groups: Indices) -> Floats:
+    def _with_groups(self, scope: Scope, groups: Indices) -> Floats:
         """H(column, groups) for each column, given a number for each row's group."""
-        totals = np.bincount(groups, self._weights).astype(np.float64)
-        by_bits = self._has_sets & (len(totals) <= _MOST_GROUPS_AS_BITS)
-        sums = self._sum_by_bits(self._as_bits(groups, len(totals))) if by_bits.any() else np.zeros(len(by_bits))
-        others = np.flatnonzero(~by_bits & self._is_wanted)
-        fits = self._heights[others] * len(totals) <= _MOST_TABLE_CELLS
+        totals, columns = np.bincount(groups, self._weights).astype(np.float64), scope.columns
+        by_bits, sums = self._has_sets[columns] & (len(totals) <= _MOST_GROUPS_AS_BITS), np.zeros(len(columns))
+        if by_bits.any():
+            sums = self._sum_by_bits(scope, self._as_bits(groups, len(totals)))
+        others = np.flatnonzero(~by_bits & self._is_wanted[columns])
+        fits = self._heights[columns[others]] * len(totals) <= _MOST_TABLE_CELLS
         if fits.any():
-            sums[others[fits]] = self._sum_by_tally(others[fits], groups, totals)
+            sums[others[fits]] = self._sum_by_tally(columns[others[fits]], groups, totals)
         entropies = self._entropies(sums)
-        for column in others[~fits].tolist():
-            entropies[column] = self._of_groups(_crossed(self._rows_of(column), groups))
+        for place in others[~fits].tolist():
+            entropies[place] = self._of_groups(_crossed(self._rows_of(columns[place]), groups))
         return entropies
 
     def _entropies(self, sums: Floats) -> Floats:
         return np.asarray(np.log2(self._total) - sums / self._total)
 
     def _as_bits(self, groups: Indices, n_groups: int) -> Words:
-        bits = np.zeros((n_groups, len(self._bits_by_word)), np.uint64)
+        bits = np.zeros((n_groups, len(self.every.bits_by_word)), np.uint64)
         _set_group_bits(groups, bits)
         return bits
 
-    def _sum_by_bits(self, group_bits: Words) -> Floats:
-        sums = np.zeros(len(self._heights))
+    def _sum_by_bits(self, scope: Scope, group_bits: Words) -> Floats:
+        sums = np.zeros(len(scope.columns))
 
         def add(start: int, stop: int) -> None:
             scratch = np.empty((len(group_bits), _SETS_AT_ONCE), np.int64), np.empty(_SETS_AT_ONCE)
-            starts = self._set_starts[start : stop + 1]
-            _add_intersections(self._bits_by_word, group_bits, self._logs, starts, *scratch, sums[start:stop])
+            starts = scope.set_starts[start : stop + 1]
+            _add_intersections(scope.bits_by_word, group_bits, self._logs, starts, *scratch, sums[start:stop])
 
         parallel_blocks(add, len(sums), group_bits.size)
         return sums

@@ -1,6 +1,6 @@
 """How much binned columns tell about the target, alone and in pairs, and about each other."""
 
-from winnowlab.core.arrays import Floats
+from winnowlab.core.arrays import Floats, Ints
 from winnowlab.data.dataset import Dataset
 from winnowlab.data.views.entropies import Entropies
 from winnowlab.data.views.even_bins import even_bins, target_bins
@@ -18,15 +18,19 @@ class Information:
 
     def shared_with(self, column: int) -> Floats:
         """I(each; column)."""
-        shared = self._shared(self._entropies.alone[column], self._entropies.with_column(column))
-        self._entropies.retire(column)
+        entropies = self._entropies
+        shared = self._shared(entropies.alone[column], entropies.with_column(entropies.every, column))
+        entropies.retire(column)
         return shared
 
-    def jointly_with(self, column: int) -> Floats:
-        """I(each, column; target)."""
-        uncertainty = self._entropies.with_column(column, and_target=True) - self._entropies.with_column(column)
-        self._entropies.retire(column)
-        return self._entropies.of_target - uncertainty
+    def jointly_with(self, column: int, among: Ints | None = None) -> Floats:
+        """I(each, column; target), perhaps only for some rising columns."""
+        entropies, every = self._entropies, self._entropies.every
+        is_few = among is not None and 2 * len(among) < len(every.columns)  # Else gathering them would not pay.
+        scope = every.take(among) if among is not None and is_few else every
+        uncertainty = entropies.with_column(scope, column, and_target=True) - entropies.with_column(scope, column)
+        entropies.retire(column)
+        return entropies.of_target - (uncertainty if among is None or is_few else uncertainty[among])
 
     def _shared(self, of_other: float, with_other: Floats) -> Floats:
         shared = self._entropies.alone + of_other - with_other

@@ -266,3 +266,17 @@ def test_the_narrowest_tables_are_no_trouble(method, n_columns, varies):
     X = X[:, :n_columns] * varies
     selection = wl.select(X, method, target=y, learner="naive_bayes")
     assert selection.transform(X).shape == (60, len(selection.names))
+
+
+@each(LEARNERS)
+@pytest.mark.parametrize("n_columns", [5, 300])
+def test_training_and_test_rows_may_be_stored_differently(method, n_columns):
+    X, y, nominal = mixed(n_columns=n_columns)
+    X[np.random.default_rng(0).random(X.shape) < 0.6] = 0
+    dense, sparse = (fitting(method, X, y, nominal, sparse=sparse) for sparse in (False, True))
+    expected, *others = (
+        method.predict(train.take_rows(np.arange(40)), test.take_rows(np.arange(40, 60)), 0)
+        for train, test in ((dense, dense), (dense, sparse), (sparse, dense))
+    )
+    for found in others:
+        assert_same(found, expected)

@@ -73,7 +73,8 @@ class Poll:
             by_lines, vote = sizes > _MOST_SPREAD_COLUMNS, self._vote_sparse
         else:
             is_alone = moves.n_moves == 1 or not parent.any()
-            by_lines, vote = is_alone & (sizes > max(_LONG_ROW, self.train.n_rows / 2)), self._vote_long
+            is_long = sizes > max(_LONG_ROW, self.train.n_rows / 2)
+            by_lines, vote = is_long & (is_alone and not self.test.sparse), self._vote_long
         for move in np.flatnonzero(by_lines):
             vote(columns[subsets[move]], votes[move])
         rest = np.flatnonzero((sizes > 0) & ~by_lines)

@@ -84,3 +84,12 @@ def test_a_class_that_training_lacks_is_never_predicted(n_classes, absent):
     probabilities = NaiveBayes().predict(data.take_rows(np.flatnonzero(y != absent)), data, 0)
     assert not probabilities[:, absent].any()
     assert probabilities.sum(axis=1) == pytest.approx(1)
+
+
+@pytest.mark.parametrize("sparse", [False, True])
+def test_the_evidence_of_very_many_columns_does_not_overflow(sparse):
+    """In each column, a row's own class leads the other by about 860 nats."""
+    y = np.array([0, 1, 1, 1, 1, 1, 1, 1, 1, 1])
+    column = np.array([1000.0, 0, 1, 2, 3, 4, 5, 6, 7, 8]) * 2.0**-1000
+    data = make_dataset(np.tile(column[:, np.newaxis], 200_000), y, sparse=sparse)
+    np.testing.assert_equal(NaiveBayes().predict(data, data.take_rows(np.arange(2)), 0), np.eye(2))

@@ -11,7 +11,7 @@ from winnowlab.core.subsets import Moves
 from winnowlab.data.dataset import Dataset
 from winnowlab.data.matrix import Matrix, Runs, batches, stored_cells, stored_rows
 from winnowlab.learners.base import SubsetLearner, SubsetPredictor
-from winnowlab.learners.naive_bayes.evidence import UNITS_PER_NAT, Weigher
+from winnowlab.learners.naive_bayes.evidence import Weigher
 from winnowlab.learners.naive_bayes.model import fit
 from winnowlab.learners.softmax import softmax
 
@@ -39,7 +39,7 @@ class NaiveBayes(SubsetLearner, name="naive_bayes"):
 
         parallel_blocks(weigh, train.n_features, test.n_rows * train.n_classes)
         out = np.empty((train.n_classes, 1, test.n_rows))
-        _to_probabilities(sums, _log_priors(train), 0, np.empty((2, test.n_rows)), out)
+        _to_probabilities(sums, weigher.units_per_nat, _log_priors(train), 0, np.empty((2, test.n_rows)), out)
         return np.ascontiguousarray(out[:, 0].T)
 
     def subset_predictor(self, train: Dataset, test: Dataset, seed: int) -> SubsetPredictor:
@@ -54,7 +54,7 @@ class NaiveBayes(SubsetLearner, name="naive_bayes"):
             weigher.add(Runs(codes.levels, codes.level_starts[start : stop + 1]), start, slots[start:stop], evidence)
 
         parallel_blocks(weigh, n_columns, evidence.size / max(n_columns, 1))
-        table = (_leads(evidence), slots, codes.zero_codes, codes.matrix)
+        table = (_leads(evidence), slots, codes.zero_codes, codes.matrix, weigher.units_per_nat)
 
         def predict(moves: Moves) -> Floats:
             out = np.empty((n_classes, moves.n_moves, n_rows))
@@ -81,6 +81,7 @@ def _predict(
     slots: Ints,
     zero_codes: Indices,
     codes: Matrix,
+    per_nat: float,
     log_priors: Floats,
     parent: Ints,
     flips: Ints,
@@ -101,19 +102,19 @@ def _predict(
                 of_move[label, row] = of_parent[label, row]
         for column in flips[starts[move] : starts[move + 1]]:
             _add_column(evidence, slots[column], zero_codes[column], codes, column, signs[column], of_move)
-        _to_probabilities(of_move, log_priors, move, spare, out)
+        _to_probabilities(of_move, per_nat, log_priors, move, spare, out)
 
 
 @kernel
-def _to_probabilities(sums: Ints, log_priors: Floats, move: int, spare: Floats, out: Floats) -> None:
+def _to_probabilities(sums: Ints, per_nat: float, log_priors: Floats, move: int, spare: Floats, out: Floats) -> None:
     """From each class's lead over the first, in loops that vectorise. A line's last place holds what all rows share."""
-    n_rows = out.shape[2]
+    n_rows, unit = out.shape[2], 1 / per_nat
     for row in range(n_rows):
         out[0, move, row] = log_priors[0]
     for label in range(1, len(out)):
         scores, own, shared, prior = out[label, move], sums[label - 1], sums[label - 1, n_rows], log_priors[label]
         for row in range(n_rows):
-            scores[row] = prior + (own[row] + shared) * (1 / UNITS_PER_NAT)
+            scores[row] = prior + (own[row] + shared) * unit
     softmax(out, move, spare)
 
 

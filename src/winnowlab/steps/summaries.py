@@ -35,8 +35,9 @@ def _find_ranges(values: Matrix, lows: Floats, highs: Floats) -> None:
         cells = stored_cells(values, column)
         low, above = (np.int64(0), np.int64(1)) if len(cells) < values.n_rows else (LAST_KEY, -LAST_KEY)
         for place in range(len(cells)):
-            # Adding 1 wraps the key of NaN around to the first.
-            low, above = min(low, sort_key(cells[place])), max(above, sort_key(cells[place]) + 1)
+            # Adding 1 wraps the key of NaN around to the first. The compiler takes it that signed sums never wrap.
+            key = sort_key(cells[place])
+            low, above = min(low, key), max(above, np.int64(np.uint64(key) + np.uint64(1)))
         lows[column], highs[column] = (value_of(low), value_of(above - 1)) if low < above else (0.0, 0.0)
 
 

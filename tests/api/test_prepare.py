@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 import pytest
 from numpy.testing import assert_array_equal
-from scipy.sparse import csr_array
+from scipy.sparse import csc_array, csr_array
 
 from tests.steps.helpers import cells
 from tests.support import SHARED, needs_shared
@@ -102,3 +102,14 @@ def test_the_words_of_the_sms_corpus_are_written_sparse(tmp_path):
 def test_a_numeric_target_that_came_as_a_vector_is_written():
     outcome = np.arange(40) * 1.25
     assert prepare(np.eye(40)[:, :2], target=outcome).to_frame()[:, -1].to_list() == outcome.tolist()
+
+
+@pytest.mark.parametrize("options", [{}, {"target": [0, 1, 0]}, {"target": "c2"}])
+@pytest.mark.parametrize("dtype", [np.float64, np.int64])
+@pytest.mark.parametrize("sparse", [False, True])
+def test_changing_an_array_afterwards_does_not_change_the_result(sparse, dtype, options):
+    X = np.array([[1, 0], [2, 1], [5, 0]], dtype)
+    source = csc_array(X) if sparse else X.copy()
+    prepared = prepare(source, **options)
+    (source.data if sparse else source)[:] = 7
+    assert prepared.to_frame()["c1"].to_list() == [1, 2, 5]

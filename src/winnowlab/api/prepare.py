@@ -89,6 +89,8 @@ def prepare(
         after = run_all(resolved, before, whole_number("seed", seed), as_names(options.get("keep")))
     if before.target is NO_TARGET and resolved:
         after = noted(after, "No target is named, so the steps took every column for a feature; --target spares one.")
+    if isinstance(data, np.ndarray) or hasattr(data, "tocsc"):
+        table = _detached(table, before, options.keys() <= {"target"})
     names, name = table.names, before.target.name
     if before.target is not NO_TARGET and (name not in names or name in before.names):
         names = names_with(names, name)
@@ -97,6 +99,13 @@ def prepare(
     columns, whole = _columns(names, before, after, passed), functools.partial(_with_target, table, before)
     inputs = table.source, options.get("labels")
     return Prepared(after.replace(schema=schema_of(after)), columns, before, whole, inputs)
+
+
+def _detached(table: Table, data: Dataset, is_as_given: bool) -> Table:
+    """The caller may change an array before an output is asked for. Mostly, the Dataset already holds a copy."""
+    if is_as_given and table.numbers.dtype == np.float64 and table.numbers.shape == (data.n_rows, data.n_features):
+        return table.replace(numbers=data.values.to_sparse() if data.sparse else data.values.to_columns().T)
+    return table.replace(numbers=table.numbers.copy())
 
 
 def _with_target(table: Table, data: Dataset) -> Table:

@@ -74,7 +74,7 @@ def _tabulate(
     queries: Source, points: Source, columns: Ints, axes: Axes, is_manhattan: bool, label: str | None
 ) -> Floats:
     """A line for each query, with padding after both ends."""
-    assert not (queries.values.sparse or points.values.sparse)
+    assert not any(source.values.sparse for source in (queries, points))
     n_queries, stride = len(queries.places), padded(len(points.places)) + 8  # Such lines do not push each other out.
     size = padded(n_queries) * stride
     n_spans = max(1, min(len(columns) // _LEAST_SPAN, _MOST_SPANS, _MOST_PARTIAL_SUMS // size))

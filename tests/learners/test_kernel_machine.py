@@ -1,11 +1,13 @@
 import numpy as np
 import pytest
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, issparse
 from sklearn.svm import SVC, SVR
 
+from tests.support import make_dataset
 from winnowlab.core.pool import threads
-from winnowlab.learners import kernel_machine
+from winnowlab.learners import kernel_machine, scikit
 from winnowlab.learners.kernel_machine import KernelMachine
+from winnowlab.learners.svm import Svm
 
 
 def problem(n_rows, n_columns, n_classes):
@@ -41,3 +43,15 @@ def test_threads_give_the_same_bits(shape):
         with threads(jobs):
             found.append(KernelMachine("rbf", 1.0, None, regresses=False).fit(X, y, weights).decision_function(asked))
     np.testing.assert_array_equal(*found)
+
+
+@pytest.mark.parametrize("kernel", ["rbf", "linear"])
+def test_a_table_that_goes_as_a_sparse_one_gives_the_same_scores(kernel, monkeypatch):
+    X, y, weights, asked = problem(60, 40, 3)
+    train, test = make_dataset(X, y, weights=weights), make_dataset(asked, np.arange(150) % 3)
+    dense = Svm(kernel=kernel).predict(train, test, 0)
+    monkeypatch.setattr(scikit, "_FEW_CELLS", 0)
+    monkeypatch.setattr(scikit, "_SPARSE_SHARE", 1.0)
+    assert issparse(Svm(kernel=kernel).fitted(train, 0)[0].kernel_.vectors)
+    # Sparse columns are not centred, and the solver keeps its kernel in float32.
+    np.testing.assert_allclose(Svm(kernel=kernel).predict(train, test, 0), dense, atol=1e-5)

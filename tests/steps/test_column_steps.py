@@ -11,6 +11,7 @@ from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from tests.steps.helpers import cells, fit, steps
 from tests.support import make_dataset, mixed_table
 from winnowlab import InputError
+from winnowlab.steps.summaries import ranges
 
 NAN = np.nan
 SPARSE = ["impute(mean)", "impute", "impute(mode)", "impute(constant, value=-1)", "log", "scale(shift=False)"]
@@ -159,3 +160,13 @@ def test_impute_drop_touches_training_rows_only(sparse):
 def test_parameters_that_would_be_ignored_are_refused(text):
     with pytest.raises(InputError, match="write "):
         steps(text)
+
+
+@pytest.mark.parametrize("sparse", [False, True])
+@pytest.mark.parametrize("n_rows", [1, 3, 70])
+def test_ranges_are_the_extremes_of_the_known_values(n_rows, sparse):
+    rng = np.random.default_rng(n_rows)
+    pools = rng.choice([NAN, -NAN, 0.0, -0.0, 5e-324, -5e-324, 2.5, -2.5, 1.7e308, -1.7e308], (300, 3))
+    columns = np.array([rng.choice(pool, n_rows) for pool in pools])
+    expected = np.nan_to_num([np.fmin.reduce(columns, axis=1), np.fmax.reduce(columns, axis=1)])
+    assert_array_equal(ranges(make_dataset(columns.T, np.zeros(n_rows), sparse=sparse)), expected)

@@ -83,3 +83,13 @@ def test_it_uses_the_selections_learner_if_that_has_importances():
 def test_a_learner_without_importances_is_refused(learner, cause):
     with pytest.raises(wl.InputError, match=cause):
         places(*related(2), wl.methods.Rfe(learner))
+
+
+@pytest.mark.parametrize("sparse", [False, True])
+@pytest.mark.parametrize("seed", range(4))
+def test_of_two_columns_in_proportion_the_higher_goes_first(seed, sparse):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(400, 10)) * (rng.random((400, 10)) < 0.3)
+    data = make_dataset(np.hstack([X, X * 0.37]), X[:, 0] + rng.normal(size=400) > 0, sparse=sparse)
+    scores = wl.rank(data, "rfe(ridge, step=1)").scores
+    assert (scores[:10] > scores[10:]).all()

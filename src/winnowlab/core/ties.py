@@ -8,6 +8,6 @@ from winnowlab.core.arrays import Floats
 _COMPARED_BITS = 40
 
 
-def rounded(scores: Floats) -> Floats:
+def rounded(scores: Floats, bits: int = _COMPARED_BITS) -> Floats:
     fractions, exponents = np.frexp(scores)
-    return np.asarray(np.ldexp(np.rint(fractions * 2.0**_COMPARED_BITS), exponents - _COMPARED_BITS))
+    return np.asarray(np.ldexp(np.rint(fractions * 2.0**bits), exponents - bits))

@@ -6,6 +6,7 @@ import numpy as np
 
 from winnowlab.core.arrays import Floats
 from winnowlab.core.errors import InputError
+from winnowlab.core.ties import rounded
 from winnowlab.data.dataset import Dataset
 from winnowlab.learners.base import Learner
 from winnowlab.learners.estimator import Estimator
@@ -14,6 +15,9 @@ from winnowlab.learners.logistic.learner import Logistic
 from winnowlab.learners.ridge.learner import Ridge
 from winnowlab.learners.scikit import ScikitLearner
 from winnowlab.learners.svm import Svm
+
+# A solver keeps fewer digits than a sum does, and columns in proportion must still tie.
+_SOLVED_BITS = 20
 
 
 def may_give_importances(learner: Learner) -> bool:
@@ -38,7 +42,7 @@ def importances(learner: Learner, data: Dataset, seed: int) -> Floats:
         assert isinstance(learner, Logistic | Ridge)
         encoding, coefficients = learner.coefficients(data)
         by_output = (coefficients**2).sum(axis=1)
-    return np.bincount(encoding.sources, by_output, data.n_features).astype(np.float64)
+    return rounded(np.bincount(encoding.sources, by_output, data.n_features).astype(np.float64), _SOLVED_BITS)
 
 
 def _of_estimator(estimator: Any, learner: Learner) -> Floats:

@@ -18,20 +18,22 @@ def limited_blas(size: int) -> Iterator[None]:
     with _turn:
         if not _limits:
             _own_sizes[:] = [(library, library.num_threads) for library in _libraries(len(sys.modules))]
+        _apply(size, size)
         _limits.append(size)
-        _apply()
     try:
         yield
     finally:
         with _turn:
             _limits.remove(size)
-            _apply()
+            _apply(size, min(_limits, default=sys.maxsize))
 
 
-def _apply() -> None:
-    for library, own in _own_sizes:
-        if library.num_threads != (size := min([own, *_limits])):
-            library.set_num_threads(size)
+def _apply(changed: int, most: int) -> None:
+    """A limit that comes or goes matters only if it is stricter than all the others."""
+    if changed < min(_limits, default=sys.maxsize):
+        for library, own in _own_sizes:
+            if own > changed:
+                library.set_num_threads(min(own, most))
 
 
 @functools.lru_cache(1)

@@ -13,6 +13,7 @@ Indices = NDArray[np.uint32]
 Words = NDArray[np.uint64]
 
 _FIRST_ROWS = 2000
+_FEWEST_FOR_TWO_SORTS = 2000
 
 
 def by_first_appearance(codes: ArrayLike) -> Ints:
@@ -33,7 +34,7 @@ def in_order_of_appearance(codes: NDArray[np.integer]) -> Ints:
 
 def rising_order(values: Floats) -> Ints:
     """As a stable argsort of numbers without NaN. NumPy's other sorts are vectorised, and two of them are quicker."""
-    if len(values) < _FIRST_ROWS:
+    if len(values) < _FEWEST_FOR_TWO_SORTS:
         return values.argsort(kind="stable")
     order, shift = values.argsort(), len(values).bit_length()
     ordered = values[order]

@@ -52,7 +52,8 @@ def _matrix(table: Table, features: Ints | None, read: Mapping[int, Column]) -> 
         columns, may_be_infinite = turned(wanted)
     for new, column in read.items():
         columns[new] = column.values
-    return Matrix.from_columns(columns), not (may_be_infinite or read)
+    may_be_infinite = may_be_infinite or any(np.isinf(column.values).any() for column in read.values())
+    return Matrix.from_columns(columns), not may_be_infinite
 
 
 def _with_columns(numbers: Any, read: Mapping[int, Column]) -> Any:

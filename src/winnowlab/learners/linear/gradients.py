@@ -1,4 +1,4 @@
-"""Conjugate gradients, and by them least squares with a penalty on more columns than rows."""
+"""Conjugate gradients, with a preconditioner and a rule for stopping that the caller gives."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from winnowlab.core.arrays import Floats
-from winnowlab.learners.linear.design import Design
 
 Linear = Callable[[Floats], Floats]
 
@@ -48,20 +47,3 @@ def conjugate_gradients(
             break
         direction = scaled + size / size_before * direction
     return solution, progress
-
-
-def solve_by_rows(
-    design: Design, squares: Floats, slack: Floats, right: Floats, is_enough: Callable[[Progress], bool]
-) -> tuple[Floats, Progress]:
-    """Factors of the rows, summing to 0, for which `scores(pulls(factors)) + slack * factors` is `right` + a constant.
-
-    Rows among many columns are nearly orthogonal, so their `squares` make a good preconditioner.
-    """
-    eases = 1 / (squares + slack)
-    shares = eases / eases.sum()
-
-    def precondition(residual: Floats) -> Floats:
-        residual -= inner(residual, shares)  # The constant takes this up. Left in, it would swamp the rest.
-        return residual * eases
-
-    return conjugate_gradients(lambda v: design.scores(design.pulls(v)) + slack * v, precondition, right, is_enough)

@@ -7,7 +7,7 @@ from winnowlab.data.views.encoding import Encoding
 from winnowlab.data.views.standardised import Standardised
 from winnowlab.learners.linear.algebra import LEAST_PIVOT
 from winnowlab.learners.linear.design import Columns, Design
-from winnowlab.learners.linear.gradients import Progress, conjugate_gradients, solve_by_rows
+from winnowlab.learners.linear.gradients import Progress, conjugate_gradients, inner
 from winnowlab.learners.ridge.problem import Problem
 
 _LARGEST_SIDE = 5000  # of a matrix that is solved whole: 200 MB
@@ -59,7 +59,7 @@ def _iterate(problem: Problem, design: Design, by_rows: bool) -> Floats:
     targets = np.pad(problem.targets / problem.row_scales, ((0, 0), filling))[:, np.newaxis]
     if by_rows:
         squares, slack = design.row_squares(), problem.penalty / weights[np.newaxis]
-        return np.hstack([design.pulls(solve_by_rows(design, squares, slack, own, _is_enough)[0]) for own in targets])
+        return np.hstack([design.pulls(_solve_by_rows(design, squares, slack, own)) for own in targets])
     penalties = np.where(np.arange(design.n_columns) > 0, problem.penalty, 0.0)[:, np.newaxis]
 
     def times(direction: Floats) -> Floats:
@@ -67,6 +67,21 @@ def _iterate(problem: Problem, design: Design, by_rows: bool) -> Floats:
 
     rights = (design.pulls(own * weights) for own in targets)
     return np.hstack([conjugate_gradients(times, np.copy, right, _is_enough)[0] for right in rights])
+
+
+def _solve_by_rows(design: Design, squares: Floats, slack: Floats, right: Floats) -> Floats:
+    """Factors of the rows, summing to 0, for which `scores(pulls(factors)) + slack * factors` is `right` + a constant.
+
+    Rows among many columns are nearly orthogonal, so their `squares` make a good preconditioner.
+    """
+    eases = 1 / (squares + slack)
+    shares = eases / eases.sum()
+
+    def precondition(residual: Floats) -> Floats:
+        residual -= inner(residual, shares)  # The constant takes this up. Left in, it would swamp the rest.
+        return residual * eases
+
+    return conjugate_gradients(lambda v: design.scores(design.pulls(v)) + slack * v, precondition, right, _is_enough)[0]
 
 
 def _is_enough(progress: Progress) -> bool:
